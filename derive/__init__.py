@@ -1,0 +1,6 @@
+"""Prove, refute and sharpen the inequalities of statistical learning theory."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi and load on first use, so that commands start quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,1 @@
+"""Optimal exponential bounds on the accuracy of classification, with explicit constants."""

@@ -1,0 +1,1 @@
+"""A formula as stated: its tree, readers and printers."""

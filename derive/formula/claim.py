@@ -1,0 +1,114 @@
+"""A claim: a relation to show, under hypotheses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from derive.errors import InputError, suggestion
+from derive.formula.limits import within_limits
+from derive.formula.reading import (
+    Definitions,
+    Formula,
+    read_definition,
+    read_each,
+    read_name,
+    read_relation,
+    written_out,
+)
+from derive.formula.tree import Relation
+
+
+@dataclass(frozen=True, init=False)
+class Claim:
+    """`show` holds wherever every `given` does. Formulas may be plain text, LaTeX or SymPy.
+
+    `use`, `split` and `substitute` are hints for the proof search. They are checked, never trusted.
+    """
+
+    show: Relation
+    given: tuple[Relation, ...]
+    integer: tuple[str, ...]
+    let: Definitions
+    name: str
+    use: tuple[Claim, ...]
+    split: tuple[Relation, ...]
+    substitute: Definitions
+
+    def __init__(
+        self,
+        show: Formula,
+        given: Formula = (),
+        integer: Formula = (),
+        let: Formula = (),
+        name: str = "claim",
+        *,
+        use: Iterable[Claim] = (),
+        split: Formula = (),
+        substitute: Formula = (),
+    ) -> None:
+        shown = read_each("show", show, read_relation)
+        if len(shown) != 1:
+            raise InputError("expected one relation", ("show",))
+        vars(self).update(
+            show=shown[0],
+            given=read_each("given", given, read_relation),
+            integer=read_each("integer", integer, read_name),
+            let=read_each("let", let, read_definition),
+            name=name,
+            use=(use,) if isinstance(use, Claim) else tuple(use),
+            split=read_each("split", split, read_relation),
+            substitute=read_each("substitute", substitute, read_definition),
+        )
+        variables = self.variables
+        for integer_name in self.integer:
+            if integer_name in dict(self.let):
+                raise InputError(
+                    f"'{integer_name}' is defined by a let, so it is not a variable", ("integer",)
+                )
+            if integer_name not in variables:
+                cause = f"'{integer_name}' is in no formula{suggestion(integer_name, variables)}"
+                raise InputError(cause, ("integer",))
+
+    def expand(self, relation: Relation) -> Relation:
+        """A relation with this claim's `let` names written out."""
+        expanded = relation.replace(self._bodies) if self.let else relation
+        for side in expanded.sides:
+            within_limits(side)
+        return expanded
+
+    @cached_property
+    def _bodies(self) -> dict[Any, Any]:
+        return written_out(self.let)
+
+    @cached_property
+    def conclusion(self) -> Relation:
+        """`show`, in the free variables alone."""
+        return self.expand(self.show)
+
+    @cached_property
+    def hypotheses(self) -> tuple[Relation, ...]:
+        """`given`, in the free variables alone."""
+        return tuple(map(self.expand, self.given))
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:
+        """The free variables in alphabetical order, those of unused `let`s included."""
+        formulas = (self.conclusion, *self.hypotheses, *self._bodies.values())
+        return tuple(sorted(frozenset().union(*(formula.variables for formula in formulas))))
+
+    def __str__(self) -> str:
+        conditions = [*map(str, self.given), *(f"{name} an integer" for name in self.integer)]
+        text = f"{self.show} for {', '.join(conditions)}" if conditions else str(self.show)
+        definitions = ", ".join(f"{name} = {body}" for name, body in self.let)
+        return f"{text}, where {definitions}" if definitions else text
+
+    def __repr__(self) -> str:
+        return f"<Claim {self.name}: {self}>"
+
+    def _repr_latex_(self) -> str:
+        from derive.formula.latex_printer import claim_to_latex
+
+        return f"${claim_to_latex(self)}$"

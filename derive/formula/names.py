@@ -1,0 +1,20 @@
+"""The names of variables, and the Greek letters that they spell."""
+
+from __future__ import annotations
+
+import unicodedata
+
+GREEK = {
+    "α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "ε": "epsilon", "ζ": "zeta", "η": "eta",
+    "θ": "theta", "ι": "iota", "κ": "kappa", "λ": "lambda", "μ": "mu", "ν": "nu", "ξ": "xi", "π": "pi",
+    "ρ": "rho", "σ": "sigma", "τ": "tau", "υ": "upsilon", "φ": "phi", "χ": "chi", "ψ": "psi", "ω": "omega",
+    "Γ": "Gamma", "Δ": "Delta", "Θ": "Theta", "Λ": "Lambda", "Ξ": "Xi", "Π": "Pi", "Σ": "Sigma",
+    "Υ": "Upsilon", "Φ": "Phi", "Ψ": "Psi", "Ω": "Omega",
+}  # fmt: skip
+RESERVED = ("e", "pi", "inf")
+_SPELLED = str.maketrans(GREEK | {"∆": "Delta"})
+
+
+def plain_name(typed: str) -> str:
+    """One spelling for the ways a name is typed or pasted: α and 𝛼 are alpha, and x₁ is x1."""
+    return unicodedata.normalize("NFKC", typed).translate(_SPELLED)

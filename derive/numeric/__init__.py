@@ -1,0 +1,1 @@
+"""Evaluating a formula: NumPy arrays, mpmath, and certified enclosures."""

@@ -1,0 +1,1 @@
+"""Statements, steps and constants; loading files; running them."""

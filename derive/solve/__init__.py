@@ -1,0 +1,1 @@
+"""Extrema, best constants and rates."""
