@@ -1,0 +1,82 @@
+"""Options that several commands share. Each decorator's comment names the parameter that it passes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+LONGEST_TIMEOUT = 1_000_000
+
+
+class FormulaCommand(click.Command):
+    """A command whose formula may begin with a minus sign, as in "-log(x) >= 1 - x"."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        signed = [arg[:1] == "-" and arg[:2] != "--" and arg not in options for arg in args]
+        # A space in front keeps Click from reading options in it, and means nothing in a formula.
+        spaced = [f" {arg}" if sign else arg for arg, sign in zip(args, signed, strict=True)]
+        return super().parse_args(ctx, spaced)
+
+
+def _seconds(ctx: click.Context, parameter: click.Parameter, value: float) -> float:
+    if not 0 < value <= LONGEST_TIMEOUT:
+        raise click.BadParameter(f"give a number of seconds above 0 and at most {LONGEST_TIMEOUT:,}")
+    return value
+
+
+def _names(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.strip() for value in values for name in value.split(","))
+
+
+# targets: tuple[str, ...]
+targets_argument = click.argument("targets", nargs=-1, metavar="[ID|FILE ...]")
+# settings: tuple[str, ...]
+set_option = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE|LOW..HIGH",
+    help="Replace a parameter's stated range, or a constant's value.",
+)
+# as_json: bool
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+# timeout: float
+timeout_option = click.option(
+    "--timeout",
+    default=10.0,
+    callback=_seconds,
+    metavar="SECONDS",
+    show_default=True,
+    help="The time limit for each entry.",
+)
+# jobs: int | None
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one a core]"
+)
+# seed: int
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Vary the random search.  [default: 0]"
+)
+# force: bool
+force_option = click.option("--force", is_flag=True, help="Overwrite files that derive did not write.")
+# explain: bool
+explain_option = click.option("--explain", is_flag=True, help="Print the reasoning behind each answer.")
+# no_cache: bool
+no_cache_option = click.option("--no-cache", is_flag=True, help="Neither read nor write the proof cache.")
+# given: tuple[str, ...]
+given_option = click.option("--given", multiple=True, metavar="RELATION", help="A hypothesis; repeatable.")
+# integer: tuple[str, ...]
+integer_option = click.option(
+    "--integer", multiple=True, callback=_names, metavar="NAME", help="An integer variable; repeatable."
+)
+# let: tuple[str, ...]
+let_option = click.option("--let", multiple=True, metavar="NAME=FORMULA", help="A definition; repeatable.")
+
+
+def hypothesis_options(command: F) -> F:
+    """--given, --integer and --let."""
+    return given_option(integer_option(let_option(command)))
