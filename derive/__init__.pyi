@@ -1,4 +1,9 @@
 from .errors import InputError as InputError
 from .formula.claim import Claim as Claim
+from .paper.model import Paper as Paper
+from .paper.parts import Constant as Constant
+from .paper.parts import Status as Status
+from .paper.parts import Step as Step
+from .paper.statement import Statement as Statement
 from .search.result import Result as Result
 from .search.result import Verdict as Verdict

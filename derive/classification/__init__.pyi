@@ -1,0 +1,1 @@
+from .flagship import paper as paper

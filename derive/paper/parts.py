@@ -1,0 +1,102 @@
+"""What a paper is made of, as readers of it see it: steps, constants, loose entries and status."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from derive.formula.claim import Claim
+from derive.formula.reading import Definitions
+from derive.formula.tree import Expr, Relation
+from derive.paper.settings import Settings
+
+
+class StepKind(StrEnum):
+    ANALYTIC = "analytic"
+    CITED = "cited"
+    ARGUED = "argued"
+
+
+class ConstantKind(StrEnum):
+    CONSTANT = "constant"
+    EXPONENT = "exponent"
+    RATE = "rate"
+
+
+class Status(StrEnum):
+    """How far a statement is established. Only PROVED means proved outright."""
+
+    PROVED = "proved with everything it rests on"
+    STEPS_PROVED = "steps proved; rests on a statement that is not established"
+    CONDITIONAL = "steps proved; rests on citation or prose"
+    CITED = "cited"
+    ARGUED = "argued in prose"
+    OPEN = "not all steps proved"
+    FAILED = "a step fails"
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a statement's proof. `text` and `source` are prose, with LaTeX between dollar signs."""
+
+    name: str  # "theorem-1/union"; "/2" is added for a link of a chain, "@sharp" where routes differ
+    statement: str
+    kind: StepKind
+    text: str
+    route: str = ""  # "" if it is the same on every route
+    claim: Claim | None = None  # analytic
+    source: str = ""  # cited
+    rests_on: tuple[str, ...] = ()  # the other statements whose constants, steps or conclusions it uses
+
+    @property
+    def sympy(self) -> Any:
+        """The claim's conclusion in the parameters alone, as a SymPy relation."""
+        from derive.formula.sympy_bridge import to_sympy
+
+        return to_sympy(self.claim.conclusion) if self.claim else None
+
+
+@dataclass(frozen=True)
+class Constant:
+    """A derived constant on one route. A constant that is set to a number counts as a parameter."""
+
+    name: str
+    statement: str
+    route: str
+    formula: Expr  # as derived, in terms of earlier constants
+    let: Definitions  # those constants
+    expression: Expr  # in the parameters alone
+    hypotheses: tuple[Relation, ...]  # as stated, whatever is set; in the parameters alone
+    integer: tuple[str, ...]
+    settings: Settings  # what is set, or has a default, among the variables of `expression` and `hypotheses`
+    kind: ConstantKind = ConstantKind.CONSTANT
+    text: str = ""
+    on_every_route: bool = False  # whether every route gives this same expression
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(sorted(self.expression.variables))
+
+    @property
+    def sympy(self) -> Any:
+        from derive.formula.sympy_bridge import to_sympy
+
+        return to_sympy(self.expression)
+
+    def _repr_latex_(self) -> str:
+        return Relation.of(Expr("var", (), self.name), "==", self.expression)._repr_latex_()
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Something to check that belongs to no statement, and where it was written.
+
+    `item` is a Claim, an InputError, or a problem, whose `setting` is a Claim that holds its hypotheses
+    and whose `with_setting(claim)` replaces them.
+    """
+
+    name: str
+    item: Any
+    file: str = ""
+    line: int | None = None

@@ -1,0 +1,414 @@
+"""A statement of a paper: its parameters, derived constants and the steps of its proof."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from derive.errors import InputError, suggestion
+from derive.formula.claim import Claim
+from derive.formula.reading import Formula, read_each, read_expression, read_name, read_relation
+from derive.formula.tree import Expr, Relation, variable
+from derive.paper.parts import Constant, ConstantKind, Status, Step, StepKind
+from derive.paper.scope import Scope, Symbol, Symbols, Unavailable, variables_of
+from derive.paper.settings import Setting
+
+if TYPE_CHECKING:
+    from derive.paper.model import Paper
+    from derive.solve.rates import Rate
+
+Words = str | Iterable[str]
+
+
+def words(source: Words) -> tuple[str, ...]:
+    """A list of names, which may be written as one text with spaces between them."""
+    return tuple(source.split() if isinstance(source, str) else source)
+
+
+def check_id(name: str) -> str:
+    if not re.fullmatch(r"[^\s/@]+", name):
+        raise InputError(f"'{name}' cannot be a name here: it must be one word, without / or @")
+    return name
+
+
+def read_parameter(
+    owner: str, name: str, range: Formula, text: str, integer: bool, default: Formula
+) -> Symbol:
+    value = None if default is None else read_expression(default)
+    if value and value.variables:
+        raise InputError(f"the default of '{name}' must be a number")
+    return Symbol(read_name(name), owner, read_each("range", range, read_relation), text, integer, value)
+
+
+@dataclass(frozen=True)
+class _Draft:
+    """A step as written, before a route and the settings give its names a meaning."""
+
+    name: str
+    kind: StepKind
+    text: str
+    route: str = ""
+    when: tuple[str, ...] = ()
+    use: tuple[str, ...] = ()
+    claim: Claim | None = None
+    any: tuple[str, ...] = ()
+    source: str = ""
+    chain: bool = True
+
+
+class Statement:
+    """Made by `Paper.statement`. Prose may hold LaTeX between dollar signs."""
+
+    def __init__(self, paper: Paper, id: str, title: str, text: str, section: str) -> None:
+        self.paper, self.id, self.title, self.text, self.section = paper, check_id(id), title, text, section
+        self.equations: dict[str, str] = {}
+        self.rates: dict[str, Rate] = {}
+        self._symbols: Symbols = {}
+        self._assumptions: list[Relation] = []
+        self._drafts: dict[str, _Draft] = {}
+        self._resolved: dict[str, list[Step]] = {}
+
+    def __repr__(self) -> str:
+        return f"<Statement {self.id}: {self.title}>"
+
+    # Writing.
+
+    def parameter(
+        self,
+        name: str,
+        range: Formula = (),
+        text: str = "",
+        *,
+        integer: bool = False,
+        default: Formula = None,
+    ) -> None:
+        """A parameter of this statement alone. `default` is its value where numbers are wanted."""
+        self._declare(read_parameter(self.id, name, range, text, integer, default))
+
+    def assume(self, *given: Formula) -> None:
+        """Hypotheses that all the steps share. Unlike a range, they stay when a parameter is set."""
+        self._assumptions += read_each("given", given, read_relation)
+
+    def constant(
+        self,
+        name: str,
+        formula: Formula,
+        text: str = "",
+        *,
+        range: Formula = (),
+        when: Words = (),
+        kind: str = "constant",
+    ) -> None:
+        """A constant: one formula, or a mapping from routes to formulas. Its `range` becomes a step.
+
+        With `when`, the formula takes over if those names are set, or in a case such as "alpha=inf".
+        """
+        by_route = formula if isinstance(formula, Mapping) else {"": formula}
+        formulas = {route: read_expression(source) for route, source in by_route.items()}
+        if kind not in tuple(ConstantKind):
+            raise InputError(f"a constant's kind is one of {', '.join(ConstantKind)}, not '{kind}'")
+        name, stated = read_name(name), read_each("range", range, read_relation)
+        symbol = Symbol(name, self.id, stated, text, False, None, formulas, words(when), ConstantKind(kind))
+        self._require(variables_of(formulas.values()) | (symbol.mentions - {name}))
+        self._declare(symbol)
+        case = "".join(f"-{word}" for word in symbol.when)
+        for index, relation in enumerate(stated, 1):
+            label = f"range-of-{name}{case}" + (f"-{index}" if len(stated) > 1 else "")
+            self._add(_Draft(label, StepKind.ANALYTIC, "", "", symbol.when, (), Claim(relation), chain=False))
+
+    def rate(self, name: str, solved: Rate, text: str = "") -> None:
+        """A constant that is the order found by `derive.rate` or `derive.fixed_point`."""
+        if not solved.solved:
+            raise InputError(f"no rate was found: {solved.reason}", (name,))
+        self.constant(name, solved.order, text, kind=ConstantKind.RATE)
+        self.rates[read_name(name)] = solved
+
+    def take(self, source: str, names: Words, *, when: Words = ()) -> None:
+        """Make constants or parameters of an earlier statement usable here, with all that they need.
+
+        A parameter of this statement keeps its meaning inside them; with `when`, it gives way to the
+        constant of its name if those names are set.
+        """
+        origin = self.paper[source]
+        theirs, pending, seen = origin.symbols, list(words(names)), set()
+        origin._require(pending)
+        for name in pending if when else ():
+            self._require([name])
+            cases = (replace(symbol, when=symbol.when or words(when)) for symbol in theirs[name])
+            self._symbols[name] = (*self.symbols[name], *cases)
+        while pending:
+            if (name := pending.pop(0)) in seen or name not in theirs:
+                continue
+            seen.add(name)
+            mine = self._symbols.setdefault(name, theirs[name])
+            if mine != theirs[name] and mine[0].formulas:
+                raise InputError(f"'{name}' of {source} is not the '{name}' of {mine[0].statement}")
+            shared = [a for a in origin._assumptions if name in a.variables and a not in self._assumptions]
+            self._assumptions += shared
+            pending += sorted(variables_of(shared).union(*(symbol.mentions for symbol in mine)))
+
+    def step(
+        self,
+        name: str,
+        show: Formula,
+        given: Formula = (),
+        text: str = "",
+        *,
+        integer: Formula = (),
+        let: Formula = (),
+        route: str = "",
+        when: Words = (),
+        any: Words = (),
+        use: Words = (),
+        split: Formula = (),
+        substitute: Formula = (),
+    ) -> None:
+        """An analytic step; each link of a chain is its own claim.
+
+        It is claimed for `any` value of those constants within their ranges, whatever their formulas.
+        `use` names earlier steps ("step" or "statement/step") and statements.
+        """
+        claim = Claim(show, given, integer, let, name, split=split, substitute=substitute)
+        self._require(words(any))
+        if taken := sorted(dict(claim.let).keys() & self.symbols.keys()):
+            raise InputError(f"'{taken[0]}' is already a parameter or a constant", ("let",))
+        self._add(_Draft(name, StepKind.ANALYTIC, text, route, words(when), words(use), claim, words(any)))
+
+    def cite(self, name: str, text: str, source: str, *, route: str = "") -> None:
+        """A result taken from the literature. It is listed, and never called proved."""
+        self._add(_Draft(name, StepKind.CITED, text, route, source=source))
+
+    def argue(self, name: str, text: str, *, use: Words = (), route: str = "", when: Words = ()) -> None:
+        """A step that is not about real numbers, argued in prose from the steps and statements in `use`."""
+        self._add(_Draft(name, StepKind.ARGUED, text, route, words(when), words(use)))
+
+    def equation(self, number: int | str, text: str) -> None:
+        """A numbered equation, by which the statement can be looked up."""
+        if any(str(number) in statement.equations for statement in self.paper.statements):
+            raise InputError(f"there are two equations ({number})")
+        self.equations[str(number)] = text
+
+    def _require(self, names: Iterable[str]) -> None:
+        known = self.symbols
+        for name in sorted(names):
+            if name not in known:
+                raise InputError(
+                    f"'{name}' is no parameter or constant of {self.id}{suggestion(name, known)}"
+                )
+
+    def _declare(self, symbol: Symbol) -> None:
+        if symbol.name in self._symbols and not symbol.when:
+            raise InputError(f"'{symbol.name}' is declared twice in {self.id}")
+        earlier = self.symbols.get(symbol.name, ()) if symbol.when else ()
+        self._symbols[symbol.name] = (*earlier, symbol)
+        self._resolved.clear()
+
+    def _add(self, draft: _Draft) -> None:
+        if check_id(draft.name) in self._drafts:
+            raise InputError(f"{self.id} has two steps named '{draft.name}'")
+        if draft.route and draft.route not in self.routes:
+            raise InputError(f"there is no route '{draft.route}'{suggestion(draft.route, self.routes)}")
+        self._require(word.removesuffix("=inf") for word in draft.when)
+        self._drafts[draft.name] = replace(draft, use=tuple(map(self._reference, draft.use)))
+
+    def _reference(self, used: str) -> str:
+        if used in self._drafts:
+            return f"{self.id}/{used}"
+        id, _, step = used.partition("/")
+        earlier = {s.id: s for s in self.paper.statements[: self.paper.statements.index(self) + 1]}
+        if id not in earlier or (step not in earlier[id]._drafts if step else id == self.id):
+            known = [*self._drafts, *earlier, *(f"{i}/{d}" for i, s in earlier.items() for d in s._drafts)]
+            raise InputError(f"'{used}' is no earlier step or statement{suggestion(used, known)}", ("use",))
+        return used
+
+    # Reading.
+
+    @property
+    def symbols(self) -> Symbols:
+        return self.paper.symbols | self._symbols
+
+    @property
+    def routes(self) -> tuple[str, ...]:
+        """The paper's routes, and any further one that a constant declared here has."""
+        own = (route for symbol in self._own() for route in symbol.formulas if route)
+        return tuple(dict.fromkeys([*self.paper.routes, *own])) or ("",)
+
+    def _own(self) -> list[Symbol]:
+        return [s for symbols in self._symbols.values() for s in symbols if s.statement == self.id]
+
+    def scope(self, route: str, when: Iterable[str] = ()) -> Scope:
+        """The meaning of each name on a route, in the cases `when` that the settings leave open."""
+        infinite = [word.removesuffix("=inf") for word in when if word.endswith("=inf")]
+        cases = {name: Setting(name, None, None, infinite=True) for name in infinite}
+        assumptions = [*self.paper.assumptions, *self._assumptions]
+        return Scope(self.symbols, assumptions, {**cases, **self.paper.settings}, route)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for draft in self._drafts.values() for step in self._steps_of(draft)]
+
+    def _steps_of(self, draft: _Draft) -> list[Step]:
+        if draft.name not in self._resolved:
+            routes = [draft.route] if draft.route else self.routes
+            found = {route: steps for route in routes if (steps := self._resolve(draft, route))}
+            general = next(iter(found.values()), [])
+            if (
+                draft.route
+                or len(found) < len(self.paper.routes)
+                or any(s != general for s in found.values())
+            ):
+                suffix = len(found) > 1
+                general = [_on_route(step, route, suffix) for route, steps in found.items() for step in steps]
+            self._resolved[draft.name] = general
+        return self._resolved[draft.name]
+
+    def _resolve(self, draft: _Draft, route: str) -> list[Step]:
+        scope = self.scope(route, draft.when)
+        if not scope.applies(draft.when):
+            return []
+        name, used = f"{self.id}/{draft.name}", {reference.partition("/")[0] for reference in draft.use}
+        step = Step(name, self.id, draft.kind, draft.text, "", None, draft.source, self._others(used))
+        if not (written := draft.claim):
+            return [step]
+        try:
+            context = scope.context(written.variables, draft.any)
+        except Unavailable:
+            return []
+        lemmas = list(self._lemmas(draft, route))
+        step = replace(step, rests_on=self._others(used | context.statements))
+        links = [Relation.of(*link) for link in written.show.links] if draft.chain else [written.show]
+        given, let = [*context.given, *written.given], [*context.let.items(), *written.let]
+        steps = []
+        for index, link in enumerate(links, 1):
+            label = f"{name}/{index}" if len(links) > 1 else name
+            present = variables_of([link, *given, *(body for _, body in let)]) - context.let.keys()
+            integer = [n for n in dict.fromkeys([*context.integer, *written.integer]) if n in present]
+            claim = Claim(
+                link,
+                given,
+                integer,
+                let,
+                label,
+                use=lemmas,
+                split=written.split,
+                substitute=written.substitute,
+            )
+            steps.append(replace(step, name=label, claim=claim, text=draft.text if index == 1 else ""))
+        return steps
+
+    def _lemmas(self, draft: _Draft, route: str) -> Iterator[Claim]:
+        for id, _, name in (reference.partition("/") for reference in draft.use):
+            steps = self.paper[id]._steps_of(self.paper[id]._drafts[name]) if name else []
+            yield from (step.claim for step in steps if step.claim and step.route in ("", route))
+
+    def _others(self, ids: set[str]) -> tuple[str, ...]:
+        return tuple(s.id for s in self.paper.statements if s.id in ids and s.id != self.id)
+
+    @property
+    def constants(self) -> list[Constant]:
+        """The constants that it derives, once for each route."""
+        names = dict.fromkeys(symbol.name for symbol in self._own() if symbol.formulas)
+        scopes = [self.scope(route) for route in self.routes]
+        hypotheses = [scope.hypotheses() for scope in scopes]
+        found = []
+        for name in names:
+            each = [c for s, h in zip(scopes, hypotheses, strict=True) if (c := self._constant(name, s, h))]
+            same = len(each) >= len(self.paper.routes) and len({c.expression for c in each}) == 1
+            found += [replace(constant, on_every_route=same) for constant in each]
+        return found
+
+    def _constant(self, name: str, scope: Scope, stated: list[Relation]) -> Constant | None:
+        symbol = scope.symbol(name)
+        further = self.paper.routes and scope.route not in self.paper.routes
+        if not symbol.formulas or (further and scope.route not in symbol.formulas):
+            return None
+        try:
+            let, expression = scope.definitions([name]), scope.expand(variable(name))
+        except Unavailable:
+            return None
+        formula, known = let.pop(name, variable(name)), scope.known()
+        hypotheses = tuple(h for h in stated if h.variables <= expression.variables.union(known))
+        names = sorted(variables_of([expression, *hypotheses]))
+        integer = tuple(n for n in names if scope.symbol(n).integer)
+        settings = {n: known[n] for n in names if n in known}
+        where = (name, self.id, scope.route, formula, tuple(let.items()))
+        return Constant(*where, expression, hypotheses, integer, settings, symbol.kind, symbol.text)
+
+    def formula(self, source: Formula, route: str = "") -> Expr:
+        """A formula with this statement's constants written out in its parameters."""
+        try:
+            return self.scope(route or self.routes[0]).expand(read_expression(source))
+        except Unavailable as missing:
+            raise InputError(
+                f"'{missing}' has no value on this route with these settings", (self.id,)
+            ) from None
+
+    @property
+    def cases(self) -> set[str]:
+        """Every `when` of its steps and of the constants that it declares."""
+        in_steps = {word for draft in self._drafts.values() for word in draft.when}
+        return in_steps.union(*(symbol.when for symbol in self._own()))
+
+    @property
+    def missing_case(self) -> str:
+        """The setting, such as alpha=inf, that it depends on and has no case for; or ""."""
+        for setting in self.paper.settings.values():
+            if setting.infinite and str(setting) not in self.cases:
+                claims = [draft.claim for draft in self._drafts.values() if draft.claim]
+                wanted = [*(c.variables for c in claims), *([s.name] for s in self._own() if s.formulas)]
+                try:
+                    self.scope(self.routes[-1]).definitions(set().union(*wanted))
+                except Unavailable as missing:
+                    if str(missing) == setting.name:
+                        return str(setting)
+        return ""
+
+    @property
+    def rests_on(self) -> tuple[str, ...]:
+        """The statements that its steps and constants use."""
+        ids = {id for step in self.steps for id in step.rests_on}
+        scope = self.scope(self.routes[0])
+        for constant in self.constants:
+            names = variables_of([constant.formula]) - {constant.name}
+            ids |= {scope.symbol(name).statement for name in names}
+        return self._others(ids)
+
+    @property
+    def foundations(self) -> tuple[str, ...]:
+        """Every statement that it rests on, however indirectly."""
+        ids = set(self.rests_on)
+        for statement in reversed(self.paper.statements):
+            ids.update(statement.rests_on if statement.id in ids else ())
+        return self._others(ids)
+
+    def status(self, verdicts: Mapping[str, str]) -> Status:
+        """From the verdicts of analytic steps, by name. A step that is not among them is not proved."""
+        own, below = self.steps, [step for id in self.foundations for step in self.paper[id].steps]
+        found = {verdicts.get(step.name) for step in own if step.claim}
+        if found & {"refuted", "undefined", "vacuous"}:
+            return Status.FAILED
+        if found - {"proved"} or not (own or below):
+            return Status.OPEN
+        if any(verdicts.get(step.name) != "proved" for step in below if step.claim):
+            return Status.STEPS_PROVED if found else Status.OPEN
+        if own and not found:
+            return Status.CITED if all(step.kind == StepKind.CITED for step in own) else Status.ARGUED
+        return Status.PROVED if all(step.claim for step in own + below) else Status.CONDITIONAL
+
+    def copied_into(self, paper: Paper) -> Statement:
+        twin = Statement(paper, self.id, self.title, self.text, self.section)
+        twin.equations, twin._symbols = dict(self.equations), dict(self._symbols)
+        twin.rates = dict(self.rates)
+        twin._assumptions, twin._drafts = list(self._assumptions), dict(self._drafts)
+        return twin
+
+
+def _on_route(step: Step, route: str, suffix: bool) -> Step:
+    name = f"{step.name}@{route}" if suffix else step.name
+    if not (claim := step.claim):
+        return replace(step, name=name, route=route)
+    region = (claim.given, claim.integer, claim.let)
+    renamed = Claim(claim.show, *region, name, use=claim.use, split=claim.split, substitute=claim.substitute)
+    return replace(step, name=name, route=route, claim=renamed)
