@@ -1,0 +1,111 @@
+r"""How a name is written in LaTeX: theta_hat_n is \hat{\theta}_{n}. And how text stays text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from derive.formula.names import GREEK
+
+LETTERS = frozenset(GREEK.values()) | {"ell"}
+# Other spellings of a letter. They print as given here, and read back as the letter.
+VARIANTS = {
+    "eps": ("varepsilon", "epsilon"),
+    **{f"var{name}": (f"var{name}", name) for name in ("epsilon", "phi", "theta", "rho", "sigma", "kappa")},
+}
+# A part of a name that decorates its letter, and the command for it.
+DECORATIONS = {
+    "cal": "mathcal", "bb": "mathbb", "frak": "mathfrak", "bar": "bar", "hat": "hat", "tilde": "tilde",
+    "check": "check", "under": "underline",
+}  # fmt: skip
+MARKS = {"star": "*", "dagger": r"\dagger"}
+# A part of a name that is a sign in its subscript: x_n_plus_1 is x_{n+1}.
+INDEX_SIGNS = {"plus": "+", "minus": "-", "over": "/", "to": ":", "infty": r"\infty "}
+UNICODE_COMMANDS = {
+    "≤": "le", "⩽": "le", "≦": "le", "≥": "ge", "⩾": "ge", "≧": "ge", "≠": "ne", "≲": "lesssim",
+    "≳": "gtrsim", "≍": "asymp", "×": "times", "·": "cdot", "⋅": "cdot", "∗": "ast", "÷": "div",
+    "∞": "infty", "∨": "vee", "∧": "wedge", "⌈": "lceil", "⌉": "rceil", "⌊": "lfloor", "⌋": "rfloor",
+    "∈": "in", "→": "to", "≈": "approx", "±": "pm", "∆": "Delta", "ℓ": "ell", "ϵ": "epsilon", "ϕ": "phi",
+    **GREEK,
+}  # fmt: skip
+_ESCAPED = {
+    **{c: "\\" + c for c in "&%$#_{}"},
+    **{c: rf"\ensuremath{{\{command}}}" for c, command in UNICODE_COMMANDS.items()},
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\textasciigrave{}",
+    "−": r"\ensuremath{-}", "√": r"\ensuremath{\surd}",
+}  # fmt: skip
+_ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
+_NUMBERED = re.compile(r"([A-Za-z]+)([0-9]+)")
+
+
+def _escaped(character: str) -> str:
+    if character in _ESCAPED:
+        return _ESCAPED[character]
+    if character.isspace():
+        return " "
+    accented = ord(character) < 0x180 and _ACCENTED.fullmatch(unicodedata.normalize("NFD", character))
+    if " " < character <= "~" or accented or character in "ßæÆøØœŒłŁ–—‘’“”§…°²³¹":
+        return character
+    return f"(U+{ord(character):04X})"
+
+
+def escape(text: str) -> str:
+    """Text for pdflatex. A character that its standard fonts lack is shown by its code, as (U+4E2D)."""
+    return "".join(map(_escaped, unicodedata.normalize("NFC", text)))
+
+
+def is_letter(word: str) -> bool:
+    return (len(word) == 1 and word.isascii() and word.isalpha()) or word in LETTERS or word in VARIANTS
+
+
+def _parts(name: str) -> tuple[str, list[str], list[str], list[str], str]:
+    """A name's letter or word, decorations, marks, subscripts and primes."""
+    stem = name.rstrip("'")
+    primes = name[len(stem) :]
+    base, *rest = stem.split("_")
+    if not base or "" in rest:
+        return stem, [], [], [], primes
+    if (numbered := _NUMBERED.fullmatch(base)) and is_letter(numbered[1]):
+        base, rest = numbered[1], [numbered[2], *rest]
+    index = [part for part in rest if part not in DECORATIONS and part not in MARKS]
+    return base, [p for p in rest if p in DECORATIONS], [p for p in rest if p in MARKS], index, primes
+
+
+def standard_name(name: str) -> str:
+    """The name that this one's LaTeX reads back as: eps is epsilon, p1 is p_1, x_n_hat is x_hat_n."""
+    base, decorations, marks, index, primes = _parts(name)
+    parts = [base, *decorations, *marks, *index]
+    return "_".join(VARIANTS[part][1] if part in VARIANTS else part for part in parts) + primes
+
+
+def spelled_out(name: str, font: str = "it") -> str:
+    if name.isascii():
+        return rf"\math{font}{{{escape(name)}}}"
+    letters = "".join(
+        c if c.isascii() else _escaped(c) if c not in _ESCAPED else f"(U+{ord(c):04X})" for c in name
+    )
+    return rf"\text{font}{{{letters.replace('_', escape('_'))}}}"
+
+
+def _word(word: str, font: str) -> str:
+    if word in LETTERS or word in VARIANTS:
+        return "\\" + (VARIANTS[word][0] if word in VARIANTS else word)
+    if is_letter(word) or re.fullmatch("[0-9]+[A-Za-z]?", word):
+        return word
+    return rf"\{word}" if word in ("min", "max") and font == "rm" else spelled_out(word, font)
+
+
+def name_to_latex(name: str) -> str:
+    base, decorations, marks, index, primes = _parts(name)
+    text = _word(base, "it")
+    for decoration in decorations:
+        text = rf"\{DECORATIONS[decoration]}{{{text}}}"
+    text += primes
+    if marks:
+        text += f"^{{{''.join(MARKS[mark] for mark in marks)}}}"
+    subscript = ""
+    for before, part in zip(["plus", *index], index, strict=False):
+        comma = "" if {before, part} & {"plus", "minus", "over", "to"} else ","
+        subscript += comma + (INDEX_SIGNS.get(part) or _word(part, "rm"))
+    return f"{text}_{{{subscript.strip()}}}" if index else text
