@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from derive.formula.tree import Expr, fold
 
-SUM, PRODUCT, SIGNED, POWER, ATOM = range(5)
+SUM, SIGNED, PRODUCT, POWER, ATOM = range(5)
 
 
 def decimal_text(value: Fraction) -> str | None:
@@ -25,7 +25,7 @@ def decimal_text(value: Fraction) -> str | None:
 def _number(value: Fraction) -> tuple[str, int]:
     sign, decimal = "-" if value < 0 else "", decimal_text(abs(value))
     if decimal is None:
-        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}", PRODUCT
+        return f"{Decimal(value.numerator)}/{Decimal(value.denominator)}", SIGNED if sign else PRODUCT
     return sign + decimal, SIGNED if sign else ATOM
 
 
@@ -49,14 +49,14 @@ def to_text(expr: Expr) -> str:
                     else f" + {_at_least(PRODUCT, printed[term])}"
                     for term in node.args[1:]
                 )
-                return _at_least(PRODUCT, args[0]) + "".join(rest), SUM
+                return _at_least(SIGNED, args[0]) + "".join(rest), SUM
             case "mul":
-                first = _at_least(SIGNED if node.args[0].op == "mul" else PRODUCT, args[0])
+                first = _at_least(POWER if node.args[0].op == "mul" else PRODUCT, args[0])
                 return "*".join([first, *(_at_least(POWER, a) for a in args[1:])]), PRODUCT
             case "div":
                 return f"{_at_least(PRODUCT, args[0])}/{_at_least(POWER, args[1])}", PRODUCT
             case "neg":
-                return f"-{_at_least(POWER, args[0])}", SIGNED
+                return f"-{_at_least(PRODUCT, args[0])}", SIGNED
             case "pow":
                 return f"{_at_least(ATOM, args[0])}^{_at_least(ATOM, args[1])}", POWER
         return f"{node.op}({', '.join(text for text, _ in args)})", ATOM

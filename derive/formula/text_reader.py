@@ -18,8 +18,9 @@ from derive.formula.tree import FUNCTIONS, PI, E, Expr, Relation, call, number, 
 
 GRAMMAR = r"""
 chain: sum (RELATION sum)*
-?sum: product ((PLUS | MINUS) product)*
-?product: signed ((TIMES | OVER) signed)*
+?sum: term ((PLUS | MINUS) term)*
+?term: product | (PLUS | MINUS) term -> sign
+?product: juxtaposed ((TIMES | OVER) signed)*
 ?signed: juxtaposed | (PLUS | MINUS) signed -> sign
 ?juxtaposed: power+
 ?power: atom | atom CARET exponent | atom SUPERSCRIPT -> superscript | ROOT atom -> root

@@ -74,6 +74,8 @@ def _product(top: list[Expr], bottom: list[Expr]) -> Expr:
     for factor, below in pending:
         if factor.op == "num" and factor.value:
             coefficient *= 1 / factor.value if below else factor.value
+        elif factor.op == "add" and all(term.op == "neg" for term in factor.args):
+            pending.append((-_sum([term.args[0] for term in factor.args]), below))
         elif factor.op in ("neg", "mul", "div"):
             coefficient *= -1 if factor.op == "neg" else 1
             pending += [(a, below != (factor.op == "div" and i == 1)) for i, a in enumerate(factor.args)]

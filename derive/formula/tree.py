@@ -109,8 +109,8 @@ def number(value: Fraction | int) -> Expr:
 def rational(value: Fraction | int) -> Expr:
     """A rational as a person writes it: -3/7 is a negation and a quotient."""
     top = number(abs(value.numerator))
-    signed = -top if value < 0 else top
-    return signed if value.denominator == 1 else signed / number(value.denominator)
+    size = top if value.denominator == 1 else top / number(value.denominator)
+    return -size if value < 0 else size
 
 
 def variable(name: str) -> Expr:
