@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
+from derive.paper.pool import check_timeout
+
 F = TypeVar("F", bound=Callable[..., Any])
-LONGEST_TIMEOUT = 1_000_000
 
 
 class FormulaCommand(click.Command):
@@ -20,12 +21,6 @@ class FormulaCommand(click.Command):
         # A space in front keeps Click from reading options in it, and means nothing in a formula.
         spaced = [f" {arg}" if sign else arg for arg, sign in zip(args, signed, strict=True)]
         return super().parse_args(ctx, spaced)
-
-
-def _seconds(ctx: click.Context, parameter: click.Parameter, value: float) -> float:
-    if not 0 < value <= LONGEST_TIMEOUT:
-        raise click.BadParameter(f"give a number of seconds above 0 and at most {LONGEST_TIMEOUT:,}")
-    return value
 
 
 def _names(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -48,7 +43,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 timeout_option = click.option(
     "--timeout",
     default=10.0,
-    callback=_seconds,
+    callback=lambda ctx, parameter, seconds: check_timeout(seconds),
     metavar="SECONDS",
     show_default=True,
     help="The time limit for each entry.",

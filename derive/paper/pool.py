@@ -21,8 +21,18 @@ from derive.errors import InputError
 
 T = TypeVar("T")
 
+LONGEST_TIMEOUT = 1_000_000
 STARTUP_SECONDS = 120.0  # for a worker to import what a job needs, before the job's clock starts
 JOBS_PER_WORKER = 200  # then a fresh one takes over, so that the solvers' caches cannot pile up
+_TOO_DEEP = "it nests too deeply"
+
+
+def check_timeout(seconds: float) -> float:
+    if not (isinstance(seconds, int | float) and 0 < seconds <= LONGEST_TIMEOUT):
+        raise InputError(
+            f"expected a number of seconds above 0 and at most {LONGEST_TIMEOUT:,}", ("timeout",)
+        )
+    return seconds
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,9 @@ class Job(Generic[T]):
     function: Callable[..., T]
     args: tuple[Any, ...]
     seconds: float
+
+    def __post_init__(self) -> None:
+        check_timeout(self.seconds)
 
     @property
     def hard_limit(self) -> float:
@@ -59,7 +72,7 @@ def _guarded(function: Callable[..., T], *args: Any) -> T | Lost | InputError:
     except MemoryError:
         reason = "it ran out of memory"
     except RecursionError:
-        reason = "its formulas nest too deeply"
+        reason = _TOO_DEEP
     except Exception as error:
         reason = f"derive failed on it with {type(error).__name__}: {str(error)[:200]}"
     return Lost(reason, monotonic() - started)
@@ -106,8 +119,12 @@ class _Worker:
         self.index, self.job = index, job
         self.jobs_begun += 1
         self._start_clock(STARTUP_SECONDS)
+        try:
+            request = pickle.dumps(job)
+        except RecursionError:
+            request = pickle.dumps(Job(Lost, (_TOO_DEEP, 0.0), job.seconds))
         with suppress(OSError):  # If it has just died, `outcome` will say so.
-            self.connection.send(job)
+            self.connection.send_bytes(request)
 
     def _start_clock(self, seconds: float) -> None:
         self.started = monotonic()
@@ -163,6 +180,8 @@ def run_jobs(
 
     An InputError that a job raises is its value. Closing the generator kills the running jobs.
     """
+    if workers is not None and not (isinstance(workers, int) and workers > 0):
+        raise InputError("expected a whole number above 0", ("jobs",))
     waiting = enumerate(jobs)
     if multiprocessing.current_process().daemon:
         # A pool's worker may have no children. The time limit of its own pool applies.

@@ -1,0 +1,74 @@
+"""Load any kind of file as a Paper, and share settings among several."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from derive.errors import InputError, suggestion
+from derive.formula.reading import Formula
+from derive.paper.claim_file import ENTRY_KINDS, check_keys, parse_document, read_entries
+from derive.paper.model import Paper
+from derive.paper.settings import read_settings
+from derive.paper.storage import read_source
+
+
+def _load_toml(path: Path) -> Paper:
+    text = read_source(path)
+    document = parse_document(text, path)
+    if document.keys() <= ENTRY_KINDS.keys():
+        paper = Paper(path.name, file=str(path))
+    else:
+        from derive.paper.model_file import MODEL_KEYS, read_model
+
+        try:
+            check_keys(document, [*ENTRY_KINDS, *MODEL_KEYS])
+        except InputError as error:
+            raise error.within(str(path)) from None
+        paper = read_model(document, text, path)
+    paper.entries += read_entries(document, text, path)
+    return paper
+
+
+def _load_manuscript(path: Path) -> Paper:
+    from derive.paper.manuscript import load_manuscript
+
+    return load_manuscript(path)
+
+
+def _load_python(path: Path) -> Paper:
+    from derive.paper.python_model import load_python_model
+
+    return load_python_model(path)
+
+
+LOADERS = {".toml": _load_toml, ".tex": _load_manuscript, ".py": _load_python}
+
+
+def load(path: str | PathLike[str]) -> Paper:
+    """A claim file or model (.toml), a manuscript (.tex), or a model in Python (.py), which is run."""
+    file = Path(path)
+    if file.suffix.lower() not in LOADERS:
+        raise InputError(f"expected a file whose name ends in {', '.join(LOADERS)}", (str(file),))
+    paper = LOADERS[file.suffix.lower()](file)
+    if not (paper.statements or paper.entries):
+        raise InputError("there is nothing to check in it", (str(file),))
+    return paper
+
+
+def with_settings(papers: Sequence[Paper], sources: Iterable[str] | Mapping[str, Formula]) -> list[Paper]:
+    """Give each paper the settings whose names it has. A name that none has is an error."""
+    if not (settings := read_settings(sources)):
+        return list(papers)
+    names = [paper.names for paper in papers]
+    known = frozenset[str]().union(*names)
+    for name, setting in settings.items():
+        if name not in known:
+            raise InputError(
+                f"'{name}' is no parameter or constant{suggestion(name, known)}", (str(setting),)
+            )
+    return [
+        paper.set({name: setting for name, setting in settings.items() if name in its_names})
+        for paper, its_names in zip(papers, names, strict=True)
+    ]
