@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,26 +22,33 @@ def _is_signed(content: bytes) -> bool:
     return SIGNATURE.encode() in (content if content.startswith(b"%PDF") else content[:_HEAD_BYTES])
 
 
-def _refuse_foreign(path: Path, content: bytes, force: bool) -> None:
-    if not path.exists():
-        return
-    if not path.is_file():
-        raise InputError("exists, and is not a regular file", (str(path),))
-    old = path.read_bytes()
-    if old and old != content and not _is_signed(old) and not force:
-        raise InputError("derive did not write this file; use --force to overwrite it", (str(path),))
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write it: {error.strerror}", (str(path),)) from None
+
+
+def refuse_foreign(path: Path, force: bool, content: bytes = b"") -> None:
+    """Raise unless `content` may be written there. An empty file, or one with that content, loses nothing."""
+    with _writing(path):
+        if not path.exists():
+            return
+        if not path.is_file():
+            raise InputError("exists, and is not a regular file", (str(path),))
+        if not force and (old := path.read_bytes()) and old != content and not _is_signed(old):
+            raise InputError("derive did not write this file; use --force to overwrite it", (str(path),))
 
 
 def write_files(contents: Mapping[Path, str | bytes], force: bool = False) -> None:
     """Write the files, making their folders. If one may not be overwritten, none is written."""
     encoded = {path: c.encode(errors="replace") if isinstance(c, str) else c for path, c in contents.items()}
-    try:
-        for path, content in encoded.items():
-            _refuse_foreign(path, content, force)
-        for path, content in encoded.items():
+    for path, content in encoded.items():
+        refuse_foreign(path, force, content)
+    for path, content in encoded.items():
+        with _writing(path):
             replace_file(path.resolve(), content)
-    except OSError as error:
-        raise InputError(f"cannot write it: {error.strerror}", (str(path),)) from None
 
 
 def write_file(path: Path, content: str | bytes, force: bool = False) -> None:
