@@ -1,4 +1,4 @@
-"""Derivatives, valid where `Obligations.differentiable` holds."""
+"""Derivatives, valid where `domain.smoothness` holds."""
 
 from __future__ import annotations
 
@@ -7,7 +7,18 @@ from collections.abc import Callable
 from derive.formula.tree import PI, Expr, number
 from derive.kernel.goal import require
 from derive.kernel.terms import (
-    HALF, MINUS_ONE, ONE, ZERO, add, divide, function, multiply, negate, power, remembered, subtract,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    add,
+    divide,
+    function,
+    multiply,
+    negate,
+    power,
+    remembered,
+    subtract,
 )  # fmt: skip
 
 _TWO = number(2)

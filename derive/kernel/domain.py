@@ -52,6 +52,7 @@ class Obligations:
     def __init__(self, goal: Goal) -> None:
         self.goal = goal
         self.open: list[Goal] = []
+        self._taken_as_defined = _parts((goal.target, *goal.hypotheses))
 
     def need(self, facts: Iterable[Fact], then_assume: bool = True) -> None:
         for needed in facts:
@@ -61,9 +62,10 @@ class Obligations:
 
     def defined(self, *trees: Expr) -> Obligations:
         for node in subexpressions(*trees):
-            self.need(_necessary(node))
-            if _is_symbolic_power(node):
-                self._power_defined(*map(canonical, node.args))
+            if node.args and node not in self._taken_as_defined:
+                self.need(_necessary(node))
+                if _is_symbolic_power(node):
+                    self._power_defined(*map(canonical, node.args))
         return self
 
     def _power_defined(self, base: Expr, exponent: Expr) -> None:
@@ -74,18 +76,26 @@ class Obligations:
             either = function("max", function("abs", base), add(function("floor", exponent), ONE))
             self.need([fact(either, ">")], then_assume=False)
 
-    def differentiable(self, term: Expr, name: str) -> Obligations:
-        """Every part with the variable in it is defined and smooth. The other parts do not move."""
-        for node in subexpressions(term):
-            if name in node.variables and node.args:
-                require(node.op not in (*_JUMPS, "gamma"), f"cannot differentiate {node.op}")
-                if node.op == "pow" and (node.args[1].op != "num" or node.args[1].value.denominator > 1):
-                    self.need([fact(node.args[0], ">")])
-                elif node.op in ("abs", "min", "max"):
-                    self.need([fact(node.args[0] if node.op == "abs" else subtract(*node.args), "!=")])
-                else:
-                    self.need(_necessary(node))
-        return self
+
+@remembered
+def _parts(facts: tuple[Fact, ...]) -> frozenset[Expr]:
+    return frozenset(subexpressions(*[f.term for f in facts]))
+
+
+@remembered
+def smoothness(term: Expr, name: str) -> tuple[Fact, ...]:
+    """Facts under which each part with the variable in it is defined and smooth. The others do not move."""
+    facts: list[Fact] = []
+    for node in subexpressions(term):
+        if name in node.variables and node.args:
+            require(node.op not in (*_JUMPS, "gamma"), f"cannot differentiate {node.op}")
+            if node.op == "pow" and (node.args[1].op != "num" or node.args[1].value.denominator > 1):
+                facts.append(fact(node.args[0], ">"))
+            elif node.op in ("abs", "min", "max"):
+                facts.append(fact(node.args[0] if node.op == "abs" else subtract(*node.args), "!="))
+            else:
+                facts += _necessary(node)
+    return tuple(dict.fromkeys(facts))
 
 
 def is_trivial(goal: Goal) -> bool:

@@ -12,8 +12,22 @@ from derive.kernel.goal import Fact, Goal, ProofError, require
 from derive.kernel.normal import normal
 from derive.kernel.polynomials import expanded, factored
 from derive.kernel.terms import (
-    HALF, MINUS_ONE, ONE, ZERO, add, divide, factors, function, linear, multiply, negate, power, product,
-    substitute, subtract, summands,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    add,
+    divide,
+    factors,
+    function,
+    linear,
+    multiply,
+    negate,
+    power,
+    product,
+    substitute,
+    subtract,
+    summands,
 )  # fmt: skip
 
 T = variable("distance to the end")  # no formula can use this name

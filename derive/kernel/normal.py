@@ -10,8 +10,25 @@ from derive.kernel.context import Context
 from derive.kernel.goal import Fact
 from derive.kernel.polynomials import expanded, exponential, factored, with_one_exponential
 from derive.kernel.terms import (
-    HALF, MINUS_ONE, ONE, ZERO, add, canonical, divide, factors, function, linear, multiply, negate,
-    power, prime_powers, product, rebuild, split_coefficient, subtract, summands,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    add,
+    canonical,
+    divide,
+    factors,
+    function,
+    linear,
+    multiply,
+    negate,
+    power,
+    prime_powers,
+    product,
+    rebuild,
+    split_coefficient,
+    subtract,
+    summands,
 )  # fmt: skip
 
 Powers = list[tuple[Expr, Fraction]]

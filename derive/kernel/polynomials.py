@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from math import comb, gcd, lcm
+from math import comb, gcd, inf, lcm
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
 from derive.formula.tree import Expr, number
+from derive.kernel.goal import ProofError
 from derive.kernel.terms import (
-    ONE, ZERO, add, divide, factors, function, linear, multiply, product, remembered, summands,
+    ONE,
+    ZERO,
+    add,
+    divide,
+    factors,
+    function,
+    linear,
+    multiply,
+    product,
+    remembered,
+    summands,
 )  # fmt: skip
 from derive.numeric.interval import exact, fraction
 
@@ -23,35 +34,26 @@ MAX_EXPANSION = 400
 MAX_TERMS = 1500
 
 
-class _TooLarge(Exception):
-    """The expansion is abandoned, and the term left as it is."""
+class TooLarge(ProofError):
+    """The expansion is abandoned."""
 
 
-def _pieces(monomial: Expr) -> Iterator[tuple[Atom | Expr, Fraction]]:
-    """A monomial as powers of atoms and whole powers of sums."""
-    for base, k in factors(monomial).items():
-        if base.op == "exp":
-            yield from (((m, True), c * k) for m, c in summands(base.args[0]).items())
-        elif (
-            base.op == "add"
-            and abs(k) <= MAX_DEGREE
-            and comb(len(base.args) - 1 + abs(int(k)), abs(int(k))) <= MAX_EXPANSION
-        ):
-            yield from (
-                (piece, j) for piece, j in ((base, Fraction(int(k))), ((base, False), k - int(k))) if j
-            )
-        else:
-            yield (base, False), k
+def _expansion_size(terms: int, k: Fraction | int) -> float:
+    return comb(terms - 1 + abs(int(k)), terms - 1) if abs(k) <= 100 * MAX_DEGREE else inf
 
 
-class _Ring:
-    """Polynomials whose variables are powers of a term's atoms, and the term as a quotient of two."""
+class Ring:
+    """Polynomials whose variables are powers of some terms' atoms.
 
-    def __init__(self, term: Expr) -> None:
+    `basis` may write an exponential's argument in other terms than its own monomials.
+    """
+
+    def __init__(self, *terms: Expr, basis: Mapping[Expr, Mapping[Expr, Fraction]] | None = None) -> None:
+        self._basis = basis or {}
         exponents: dict[Atom, set[Fraction]] = defaultdict(set)
-        sums = [term]
+        sums = list(terms)
         for part in sums:
-            for piece, k in (p for monomial in summands(part) for p in _pieces(monomial)):
+            for piece, k in (p for monomial in summands(part) for p in self._pieces(monomial)):
                 if isinstance(piece, tuple):
                     exponents[piece].add(abs(k))
                 elif piece not in sums:
@@ -67,35 +69,50 @@ class _Ring:
         for (atom, unit), generator in zip(self.generators, self.ring.gens(), strict=False):
             self._variables[atom].insert(0, (unit, generator))
         self._quotients: dict[Expr, tuple[Polynomial, Polynomial]] = {}
-        self.top, self.bottom = self._quotient(term)
 
-    def _quotient(self, term: Expr) -> tuple[Polynomial, Polynomial]:
+    def _pieces(self, monomial: Expr) -> Iterator[tuple[Atom | Expr, Fraction]]:
+        """A monomial as powers of atoms and whole powers of sums."""
+        for base, k in factors(monomial).items():
+            if base.op == "exp":
+                parts = self._basis.get(base.args[0]) or summands(base.args[0])
+                yield from (((m, True), c * k) for m, c in parts.items())
+            elif (
+                base.op == "add"
+                and abs(k) <= MAX_DEGREE
+                and _expansion_size(len(base.args), k) <= MAX_EXPANSION
+            ):
+                if int(k):
+                    yield base, Fraction(int(k))
+                if k != int(k):
+                    yield (base, False), k - int(k)
+            else:
+                yield (base, False), k
+
+    def quotient(self, term: Expr) -> tuple[Polynomial, Polynomial]:
+        """One of the terms in lowest terms. The denominator is not 0 where the term is defined."""
         if term in self._quotients:
             return self._quotients[term]
         one = self.ring.constant(1)
         total, common = self.ring.constant(0), one
         for monomial, coefficient in summands(term).items():
             top, bottom = one * exact(coefficient), one
-            for piece, k in _pieces(monomial):
+            for piece, k in self._pieces(monomial):
                 if isinstance(piece, tuple):
                     unit, above = next(pair for pair in self._variables[piece] if k % pair[0] == 0)
                     below, k = one, k / unit
                 else:
-                    above, below = self._quotient(piece)
+                    above, below = self.quotient(piece)
                 if k < 0:
                     above, below, k = below, above, -k
-                if k > 1 and (
-                    k > 100 * MAX_DEGREE
-                    or comb(max(len(above), len(below)) - 1 + int(k), int(k)) > 20 * MAX_TERMS
-                ):
-                    raise _TooLarge
+                if k > 1 and _expansion_size(max(len(above), len(below)), k) > 20 * MAX_TERMS:
+                    raise TooLarge("a power is too large to expand")
                 top, bottom = top * above ** int(k), bottom * below ** int(k)
                 if len(top) + len(bottom) > MAX_TERMS or bottom.is_zero():
-                    raise _TooLarge
+                    raise TooLarge("a product is too large to expand")
             shared = common.gcd(bottom)
             total, common = total * (bottom / shared) + top * (common / shared), common * (bottom / shared)
             if len(total) + len(common) > MAX_TERMS:
-                raise _TooLarge
+                raise TooLarge("a sum is too large to expand")
         shared = total.gcd(common)
         self._quotients[term] = total / shared, common / shared
         return self._quotients[term]
@@ -124,38 +141,39 @@ def factored(term: Expr, passes: int = 3) -> Expr:
         )
         return with_one_exponential(product(whole))
     try:
-        ring = _Ring(term)
-    except _TooLarge:
+        ring = Ring(term)
+        top, bottom = ring.quotient(term)
+    except TooLarge:
         return term
     # Writing a polynomial back applies what the ring cannot see, such as sqrt(u)^2 = u, so look again.
     if passes and any(is_exp or unit.denominator > 1 for (_, is_exp), unit in ring.generators):
-        written = ring.term(ring.top)
+        written = ring.term(top)
         if written is not term:
-            return with_one_exponential(divide(factored(written, passes - 1), ring.factored(ring.bottom)))
-    return with_one_exponential(divide(ring.factored(ring.top), ring.factored(ring.bottom)))
+            return with_one_exponential(divide(factored(written, passes - 1), ring.factored(bottom)))
+    return with_one_exponential(divide(ring.factored(top), ring.factored(bottom)))
 
 
 @remembered
 def expanded(term: Expr) -> Expr:
     """The term as a polynomial plus proper fractions, one for each monomial that is in no denominator."""
     try:
-        ring = _Ring(term)
-    except _TooLarge:
+        ring = Ring(term)
+        top, bottom = ring.quotient(term)
+    except TooLarge:
         return term
-    below = ring.bottom.degrees()
+    below = bottom.degrees()
     groups: dict[tuple[int, ...], dict[tuple[int, ...], Any]] = defaultdict(dict)
-    for degrees, c in ring.top.terms():
+    for degrees, c in top.terms():
         groups[tuple(0 if b else d for d, b in zip(degrees, below, strict=True))][degrees] = c
     parts = []
-    for group in groups.values():
-        top = ring.ring.from_dict(group)
-        shared = top.gcd(ring.bottom)
-        whole, remainder = divmod(top / shared, ring.bottom / shared)
+    for group in map(ring.ring.from_dict, groups.values()):
+        shared = group.gcd(bottom)
+        whole, remainder = divmod(group / shared, bottom / shared)
         parts.append(ring.term(whole))
         if not remainder.is_zero():
-            bottom = ring.factored(ring.bottom / shared)
+            divisor = ring.factored(bottom / shared)
             for monomial, c in summands(ring.term(remainder)).items():
-                parts.append(with_one_exponential(divide(multiply(number(c), monomial), bottom)))
+                parts.append(with_one_exponential(divide(multiply(number(c), monomial), divisor)))
     return add(*parts)
 
 

@@ -40,7 +40,10 @@ def summands(term: Expr) -> Mapping[Expr, Fraction]:
 def factors(monomial: Expr) -> Mapping[Expr, Fraction]:
     """The term as a product of base ^ rational."""
     parts = monomial.args if monomial.op == "mul" else () if monomial is ONE else (monomial,)
-    return dict((p.args[0], p.args[1].value) if is_rational_power(p) else (p, ONE.value) for p in parts)
+    found: dict[Expr, Fraction] = {}
+    for base, k in ((p.args[0], p.args[1].value) if is_rational_power(p) else (p, ONE.value) for p in parts):
+        found[base] = found[base] + k if base in found else k  # a coefficient 2 may stand beside sqrt(2)
+    return found
 
 
 def is_rational_power(term: Expr) -> bool:

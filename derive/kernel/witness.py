@@ -58,8 +58,8 @@ def _is_integer(at: Evaluator, expr: Expr) -> bool:
     """Powers of whole numbers, such as 10^(10^6), are integers without being computed."""
     if expr.op == "var" and isinstance(at.point[expr.name], Expr):
         return _is_integer(at, at.point[expr.name])
-    if expr.op == "neg":
-        return _is_integer(at, expr.args[0])
+    if expr.op in ("neg", "mul") and all(_is_integer(at, argument) for argument in expr.args):
+        return True
     if expr.op == "pow" and all(
         a.op == "num" and a.value.denominator == 1 and a.value >= 0 for a in expr.args
     ):

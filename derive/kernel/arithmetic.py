@@ -1,0 +1,190 @@
+"""Polynomial arithmetic by Z3. Each exp, log or other atom is a fresh real, within its evident range."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import z3
+from flint import arb, ctx, fmpq, fmpq_mat
+
+from derive.formula.tree import Expr, subexpressions
+from derive.kernel.axioms import Instance
+from derive.kernel.context import context
+from derive.kernel.domain import Obligations, implied
+from derive.kernel.goal import Fact, Goal, facts_of, require
+from derive.kernel.normal import simplified
+from derive.kernel.polynomials import Polynomial, Ring, TooLarge
+from derive.kernel.terms import is_rational_power, summands
+from derive.numeric.interval import MINUS_INF, End, fraction, lower_end
+
+METHODS = ("cells", "linearised", "integer")
+MAX_ROOT = 12
+BOUND_BITS = 24
+MAX_BOUND_SIZE = 200
+Clause = tuple[list[Fact], list[Fact]]
+
+
+def _exponential_basis(terms: Iterable[Expr]) -> dict[Expr, dict[Expr, Fraction]]:
+    """Each exponential's argument as a rational combination of a few independent ones."""
+    arguments = sorted(
+        (n.args[0] for n in subexpressions(*terms) if n.op == "exp"), key=lambda a: (a.size, a.order)
+    )
+    monomials = dict.fromkeys(m for a in arguments for m in summands(a))
+    rows = [[fmpq(*summands(a).get(m, 0).as_integer_ratio()) for a in arguments] for m in monomials]
+    reduced, rank = fmpq_mat(rows).rref() if rows else (None, 0)
+    pivots = [next(a for j, a in enumerate(arguments) if reduced[i, j] != 0) for i in range(rank)]
+    return {
+        a: {pivot: fraction(reduced[i, j]) for i, pivot in enumerate(pivots) if reduced[i, j] != 0}
+        for j, a in enumerate(arguments)
+    }
+
+
+def _number(value: End) -> str:
+    size = f"(/ {abs(value.p)}.0 {value.q}.0)" if value.q != 1 else f"{abs(value.p)}.0"
+    return f"(- {size})" if value < 0 else size
+
+
+def _polynomial(polynomial: Polynomial) -> str:
+    products = (
+        f"(* {_number(c)}{''.join(f' x{i}' * int(d) for i, d in enumerate(degrees))} 1.0)"
+        for degrees, c in polynomial.terms()
+    )
+    return f"(+ 0.0 {' '.join(products)} 0.0)"
+
+
+def _short_lower_bound(end: End) -> End:
+    if end is MINUS_INF or end.height_bits() <= 2 * BOUND_BITS:
+        return end
+    with ctx.workprec(BOUND_BITS):
+        end = lower_end(arb(end))
+    if end is MINUS_INF or end.height_bits() <= MAX_BOUND_SIZE:
+        return end
+    return fmpq(0) if end > 0 else MINUS_INF
+
+
+class Abstraction:
+    """SMT-LIB formulas that a counterexample to the goal would satisfy."""
+
+    def __init__(self, goal: Goal, instances: Sequence[Instance]) -> None:
+        self.known = known = context(goal)
+        self.obligations = Obligations(goal)
+        groups = [self._clauses(instance) for instance in instances]
+        facts = [*goal.hypotheses, goal.target.negated()]
+        facts += [f for given in facts for f in implied(given.term) if f not in facts and not known.shows(f)]
+        terms = [f.term for f in facts] + [
+            f.term for group in groups for pair in group for part in pair for f in part
+        ]
+        roots = [
+            n.args[0]
+            for n in subexpressions(*terms)
+            if is_rational_power(n) and n.args[1].value.denominator > 1
+        ]
+        self.ring = Ring(*terms, *roots, basis=_exponential_basis(terms))
+        self.ring.quotient(goal.target.term)
+        units = range(len(self.ring.generators))
+        self.atoms = [self.ring.monomial(tuple(int(i == j) for j in units)) for i in units]
+        self.constraints = [c for i in units for c in self._about_generator(i, roots)]
+        self.constraints += [self._formula(f, "true") for f in facts]
+        self.instances = [f"(and true {' '.join(map(self._implication, group))})" for group in groups]
+
+    def _clauses(self, instance: Instance) -> list[Clause]:
+        clauses = []
+        for premises, conclusion in instance.clauses():
+            self.obligations.defined(
+                *[side for relation in (*premises, conclusion) for side in relation.sides]
+            )
+            parts = [f for premise in premises for f in facts_of(premise)], facts_of(conclusion)
+            before, after = (
+                [f._replace(term=simplified(f.term, self.known)) for f in part] for part in parts
+            )
+            if not any(self.known.shows(f.negated()) for f in before):
+                clauses.append((before, after))
+        return clauses
+
+    def _implication(self, clause: Clause) -> str:
+        premises = " ".join(self._formula(f, "false") for f in clause[0])
+        return (
+            f"(=> (and true {premises}) (and true {' '.join(self._formula(f, 'true') for f in clause[1])}))"
+        )
+
+    def _about_generator(self, index: int, roots: list[Expr]) -> Iterable[str]:
+        (base, is_exp), unit = self.ring.generators[index]
+        bounds = self.known.range(self.atoms[index])
+        for side, name in ((bounds, f"x{index}"), (bounds.negated(), f"(- x{index})")):
+            if (low := _short_lower_bound(side.low)) is not MINUS_INF:
+                yield f"({'>' if side.low_open or low < side.low else '>='} {name} {_number(low)})"
+        if (
+            not is_exp
+            and base.op in ("add", "mul", "num")
+            and base in roots
+            and unit.numerator == 1
+            and unit.denominator <= MAX_ROOT
+        ):
+            try:
+                top, bottom = self.ring.quotient(base)
+            except TooLarge:
+                return
+            generator = self.ring.ring.gens()[index]
+            yield f"(= {_polynomial(generator**unit.denominator * bottom - top)} 0.0)"
+
+    def _formula(self, fact: Fact, if_too_large: str) -> str:
+        """The fact with its denominator cleared, and without positive atoms that are common factors."""
+        try:
+            top, bottom = self.ring.quotient(fact.term)
+        except TooLarge:
+            return if_too_large
+        if not top.is_zero():
+            for generator, atom, d in zip(
+                self.ring.ring.gens(), self.atoms, top.term_content().degrees(), strict=False
+            ):
+                if d and self.known.sign(atom) > 0:
+                    top = top / generator**d
+        parts = []
+        if fact.is_inequality:
+            constant, divisors = bottom.factor()
+            top = top * constant
+            for divisor in (divisor for divisor, count in divisors if count % 2):
+                if sign := self.known.weak_sign(self.ring.term(divisor)):
+                    top = top * sign
+                else:
+                    parts.append(_polynomial(divisor))
+        operator = {"==": "=", "!=": "distinct"}.get(fact.operator, fact.operator)
+        return f"({operator} (* 1.0 {_polynomial(top)} {' '.join(parts)}) 0.0)"
+
+    def declarations(self, method: str) -> str:
+        return "".join(
+            f"(declare-const n{i} Int)(define-fun x{i} () Real (to_real n{i}))"
+            if method == "integer" and self.known.is_integer(atom)
+            else f"(declare-const x{i} Real)"
+            for i, atom in enumerate(self.atoms)
+        )
+
+    def script(self, method: str, formulas: Iterable[str]) -> str:
+        return self.declarations(method) + "".join(f"(assert {formula})" for formula in formulas)
+
+
+def new_solver(method: str, effort: int, seconds: float) -> Any:
+    """`effort` counts Z3's own steps, so that a result does not depend on the machine's speed."""
+    space = z3.Context()
+    solver = z3.Tactic("qfnra-nlsat", space).solver() if method == "cells" else z3.SimpleSolver(space)
+    solver.set(rlimit=effort, timeout=max(1, int(1000 * seconds)))
+    return solver
+
+
+@lru_cache(maxsize=1024)
+def _require_unsatisfiable(script: str, method: str, effort: int) -> None:
+    solver = new_solver(method, effort, effort / 100_000)
+    solver.from_string(script)
+    require(solver.check() == z3.unsat, "Z3 does not confirm it")
+
+
+def arithmetic(goal: Goal, instances: tuple[Instance, ...], method: str, effort: int) -> list[Goal]:
+    """Z3 finds the hypotheses, the axioms' instances and the negated target contradictory."""
+    require(method in METHODS and 0 < effort < 1 << 31, "unknown method or effort")
+    abstraction = Abstraction(goal, instances)
+    script = abstraction.script(method, [*abstraction.constraints, *abstraction.instances])
+    _require_unsatisfiable(script, method, effort)
+    return abstraction.obligations.open

@@ -1,0 +1,119 @@
+"""Close a goal by cutting the variables' ranges into boxes on which intervals settle it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import log2
+
+from flint import fmpq
+
+from derive.formula.tree import Expr, variable
+from derive.kernel.calculus import derivative
+from derive.kernel.context import context
+from derive.kernel.domain import smoothness
+from derive.kernel.goal import Fact, Goal, ProofError, require
+from derive.numeric.interval import INF, MINUS_INF, End, Interval, enclose
+from derive.numeric.taylor import taylor_enclosure
+
+Box = dict[str, Interval]
+MAX_CUTS = 300
+MAX_PRECISION = 1 << 14
+
+
+def _size(value: End) -> float:
+    """Roughly log2 |value|. It only steers the cuts."""
+    if value is INF or value is MINUS_INF or value == 0:
+        return -1e9 if value == 0 else 1e9
+    return log2(abs(int(value.p))) - log2(int(value.q))
+
+
+def _cut_point(span: Interval) -> End:
+    low, high = span.low, span.high
+    if low < 0:
+        return fmpq(0) if high > 0 else -_cut_point(span.negated())
+    if high is INF:
+        return fmpq(1) if low < 1 else 4 * low if low < 1 << 20 else low * low
+    if low > 0 and high > 16 * low:
+        return fmpq(2) ** round((_size(low) + _size(high)) / 2)
+    return (low + high) / 2
+
+
+class _Bisection:
+    def __init__(self, goal: Goal, bits: int) -> None:
+        self.goal, self.target, self.bits = goal, goal.target, bits
+        self.names = sorted(goal.target.term.variables)
+        try:
+            self.smooth = {f for name in self.names for f in smoothness(goal.target.term, name)}
+        except ProofError:
+            self.smooth = {Fact(variable(""), "==")}
+
+    def holds(self, fact: Fact, box: Box, known: dict[Expr, Interval]) -> bool:
+        return enclose(fact.term, box, self.bits, known).satisfies(fact.operator)
+
+    def remaining(self, box: Box, active: list[Fact], cuts: int) -> list[tuple[Box, list[Fact], int]]:
+        """The smaller boxes that settle this one. `active` are the hypotheses that may fail in it."""
+        known: dict[Expr, Interval] = {}
+        if self.holds(self.target, box, known) or any(self.holds(h.negated(), box, known) for h in active):
+            return []
+        active = [h for h in active if not self.holds(h, box, known)]
+        moving = sorted(frozenset(self.names).union(*[h.term.variables for h in active]))
+        moving = [name for name in moving if box[name].low != box[name].high]
+        require(moving and cuts < MAX_CUTS, "the boxes have become too small")
+        chosen = moving[cuts % len(moving)]
+        if slopes := self.slopes(box):
+            face = box | {name: _lowest_face(box[name], slope) for name, slope in slopes.items()}
+            if self.centred(face, slopes).satisfies(self.target.operator):
+                return []
+            if not active:
+                if any(face[name].low == face[name].high for name in moving):
+                    return [(face, active, cuts + 1)]
+                chosen = max(
+                    moving, key=lambda n: _size(slopes[n].absolute().high * (box[n].high - box[n].low))
+                )
+        at, span = _cut_point(box[chosen]), box[chosen]
+        halves = [span.meet(Interval(MINUS_INF, at)), span.meet(Interval(at, INF, True))]
+        halves = [half.integers() if chosen in self.goal.integers else half for half in halves]
+        return [(box | {chosen: half}, active, cuts + 1) for half in halves if not half.empty]
+
+    def slopes(self, box: Box) -> Box:
+        """The target's partial derivatives, if it is smooth on the closed box."""
+        closed = {name: Interval(box[name].low, box[name].high) for name in self.names}
+        known: dict[Expr, Interval] = {}
+        if not self.target.is_inequality or not all(span.bounded for span in closed.values()):
+            return {}
+        if not all(self.holds(fact, closed, known) for fact in self.smooth):
+            return {}
+        return {
+            name: enclose(derivative(self.target.term, name), closed, self.bits, known) for name in self.names
+        }
+
+    def centred(self, box: Box, slopes: Box) -> Interval:
+        """The mean value theorem, and Taylor's for one variable."""
+        centre = {name: Interval.point((box[name].low + box[name].high) / 2) for name in self.names}
+        total = enclose(self.target.term, centre, self.bits)
+        for name, slope in slopes.items():
+            span = Interval(box[name].low, box[name].high)
+            total = total.plus(slope.times(span.plus(centre[name].negated())))
+        if len(self.names) == 1 and not total.positive:
+            return total.meet(taylor_enclosure(self.target.term, box[self.names[0]]))
+        return total
+
+
+def _lowest_face(span: Interval, slope: Interval) -> Interval:
+    return (
+        Interval.point(span.low) if slope.low >= 0 else Interval.point(span.high) if slope.high <= 0 else span
+    )
+
+
+@lru_cache(maxsize=256)
+def bisect(goal: Goal, boxes: int, bits: int) -> list[Goal]:
+    """On each of at most `boxes` boxes, the target holds or a hypothesis fails."""
+    require(2 <= bits <= MAX_PRECISION, "the precision is out of range")
+    bisection, known = _Bisection(goal, bits), context(goal)
+    whole = {name: known.range(variable(name)) for name in goal.variables}
+    pending = [(whole, [h for h in goal.hypotheses if h.term.variables], 0)]
+    for _ in range(boxes):
+        pending += bisection.remaining(*pending.pop())
+        if not pending:
+            return []
+    raise ProofError("more boxes are needed")
