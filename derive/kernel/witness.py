@@ -82,6 +82,14 @@ def _delicate(at: Evaluator, claim: Claim) -> bool:
     return any(tie not in links or not excludes_zero(at.value(tie[0])) for tie in at.ties)
 
 
+def is_true(relation: Relation, point: Point) -> bool:
+    """Whether the relation is defined and true at the point. Raises Undecided."""
+    try:
+        return settle(lambda at: _all_hold(at, [relation]), point, _vanishes)
+    except Undefined:
+        return False
+
+
 def is_admissible(claim: Claim, point: Point, precisions: tuple[int, ...] = PRECISIONS) -> bool:
     """True only if every hypothesis is certainly defined and true at the point."""
     try:

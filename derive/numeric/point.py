@@ -121,14 +121,10 @@ class Evaluator:
             return exact.p if exact.q == 1 else None
         if not value.contains_integer():
             return None
-        nearest = self._nearest_integer(value)
-        return None if self.compare(expr, leaf(fmpq(nearest))) else nearest
-
-    @staticmethod
-    def _nearest_integer(ball: Number) -> Number:
-        if not (ball.rad() < 0.25 and abs(ball) < arb(2) ** MAX_EXACT_BITS):
+        only = value.unique_fmpz() if abs(value) < arb(2) ** MAX_EXACT_BITS else None
+        if only is None:
             raise Undecided
-        return (ball.mid() + 0.5).floor().mid().unique_fmpz()
+        return only if self.compare(expr, leaf(fmpq(only))) == 0 else None
 
     def _sign(self, expr: Expr) -> int:
         return self.compare(expr, number(0))

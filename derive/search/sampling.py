@@ -22,6 +22,9 @@ TABLE = 1024
 CANDIDATES = 8  # tries at each point for a hypothesis that could not be solved
 SECTIONS = 16
 PROBES = 128
+_FRACTIONS = [1e-6, 1e-3, 0.01, 0.1, 1 / 4, 1 / 3, 1 / 2, 2 / 3, 3 / 4, 0.9, 0.99]
+_SIZES = [*_FRACTIONS, 1, 1.5, 2, 3, 4, 5, 8, 10, 16, 100, 1e3, 1e4, 1e6]
+PLAIN = np.array(sorted([0, *_SIZES, *(-size for size in _SIZES)]))
 # Each point has one temper for all its variables, so that many are moderate, or at a corner, in every one.
 TAME, SPREAD, CORNER, WILD = range(4)
 TEMPERS = np.array([TAME, SPREAD, CORNER, TAME, SPREAD, WILD, TAME, CORNER])
@@ -85,11 +88,18 @@ def _bisect(
     return inside
 
 
-class RandomChoice:
-    """Chooses each variable at random within its limits."""
+def _plain(values: Array, low: Array, high: Array) -> Array:
+    """A neighbouring plain number where the limits hold one, but an end stays an end."""
+    first, last = np.searchsorted(PLAIN, low), np.searchsorted(PLAIN, high, side="right") - 1
+    index = np.minimum(np.maximum(np.searchsorted(PLAIN, values), first), last)
+    return np.where((first <= last) & (values != low) & (values != high), PLAIN[index], values)
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
+
+class RandomChoice:
+    """Chooses each variable at random within its limits; a share `plain` of the points keep to PLAIN."""
+
+    def __init__(self, rng: np.random.Generator, plain: float = 0.0) -> None:
+        self.rng, self.plain = rng, plain
 
     def __call__(self, step: Step, low: Array, high: Array, points: dict[str, Array]) -> Array:
         if not step.unsolved:
@@ -136,6 +146,8 @@ class RandomChoice:
             free = np.where(kind // 8 % 8 < 3, self._one_of(marks, rows) * nearness[index], free)
         unbound = np.isinf(end) | ((kind >= TABLE * 3 // 4) & (low <= free) & (free <= high))
         values = np.where(unbound, free, values)
+        if plain := int(self.plain * count):
+            values[:, :plain] = _plain(values[:, :plain], low[:plain], high[:plain])
         return np.rint(values) if step.integer else values
 
     def _one_of(self, options: list[Array], rows: int) -> Array:
@@ -167,22 +179,29 @@ def walk(plan: Plan, count: int, choose: Choose) -> dict[str, Array]:
     return points
 
 
+def margin(link: Link, points: Points, known: dict[Expr, Values]) -> Values:
+    """By how much the link holds: negative where it fails, and at best 0 for an equation."""
+    left, right = evaluate(link[0], points, known), evaluate(link[2], points, known)
+    with np.errstate(all="ignore"):
+        gap = right.value - left.value if link[1] in BELOW else left.value - right.value
+        if link[1] in ("==", "!="):
+            gap = np.abs(gap) if link[1] == "!=" else -np.abs(gap)
+        return Values(gap, left.error + right.error)
+
+
 def admissible(plan: Plan, points: Points, known: dict[Expr, Values]) -> Mask:
     """Where each hypothesis clearly holds, or is a tie up to rounding because the point was put there."""
-    good: Any = np.isfinite(list(points.values())).all(axis=0) if points else np.ones(1, bool)
-    with np.errstate(all="ignore"):
-        for link in dict.fromkeys((*plan.links, *plan.unsolved)):
-            left, right = evaluate(link[0], points, known), evaluate(link[2], points, known)
-            gap = right.value - left.value if link[1] in BELOW else left.value - right.value
-            error = left.error + right.error
-            if link[1] == "==":
-                good &= (np.abs(gap) <= 4 * error) & (error < np.inf)
-            elif link[1] in ("<", ">", "!="):
-                good &= (np.abs(gap) if link[1] == "!=" else gap) > error
-            elif link in plan.unsolved:
-                good &= gap >= error
-            else:
-                good &= (gap >= error) | ((gap >= -error) & (error < 0.5) | (gap >= 0) & (error < np.inf))
+    good: Any = np.isfinite(list(points.values())).all(axis=0)
+    for link in dict.fromkeys((*plan.links, *plan.unsolved)):
+        gap, error = margin(link, points, known)
+        if link[1] == "==":
+            good &= (gap / 4 >= -error) & (error < np.inf)
+        elif link[1] in ("<", ">", "!="):
+            good &= gap > error
+        elif link in plan.unsolved:
+            good &= gap >= error
+        else:
+            good &= np.where(error < 0.5, gap >= -error, (gap >= 0) & (error < np.inf))
     return good
 
 

@@ -1,0 +1,236 @@
+"""Look for an admissible point where a claim is false or undefined. The kernel certifies whatever is found."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from itertools import combinations, islice, product
+from random import Random
+
+import numpy as np
+
+from derive.formula.claim import Claim
+from derive.formula.tree import NEGATED, Expr, call, subexpressions
+from derive.kernel.witness import Failure, certify
+from derive.numeric.arrays import Array, Mask, Points, Values, evaluate
+from derive.numeric.point import PRECISIONS, Point, Undecided, decimal
+from derive.search.descent import Descent, tightness
+from derive.search.extremes import Explorer
+from derive.search.guessing import closed_forms, decimal_of
+from derive.search.placing import place_near
+from derive.search.plan import Plan, links_of, variables_of
+from derive.search.region import ZERO, Link, domain_conditions
+from derive.search.result import Result, Verdict
+from derive.search.sampling import PLAIN, RandomChoice, admissible, margin, plan_for, select, walk
+from derive.search.shrink import shrink, written
+
+# Each item is a point worth certifying, or None to let the caller look at the clock.
+Suspects = Iterator[Point | None]
+
+STRICT = ("<", ">", "!=")
+ROUNDS = 60
+PLAN_VARIANTS = 5
+ON_END = 1e-14  # a double this near a closed end stands for the end
+SECONDS_FOR_A_PLAINER_WITNESS = 1.0
+
+
+def _plainest_first(points: Points, chosen: Mask) -> Iterator[dict[str, float]]:
+    """The distinct chosen points, those made of plain numbers first."""
+    if not chosen.any():
+        return
+    values = np.array(list(points.values()))[:, chosen]
+    place = np.minimum(np.searchsorted(PLAIN, values), len(PLAIN) - 1)
+    oddness = (
+        6 * (PLAIN[place] != values) + np.abs(np.log(np.abs(values) + (values == 0))) + (values <= 0) / 4
+    )
+    seen = set()
+    for column in np.argsort(oddness.sum(axis=0), kind="stable"):
+        if (point := tuple(values[:, column].tolist())) not in seen:
+            seen.add(point)
+            yield dict(zip(points, point, strict=True))
+
+
+class _Search:
+    def __init__(self, claim: Claim, seed: int) -> None:
+        self.claim, self.hypotheses = claim, links_of(claim.hypotheses)
+        self.rng, self.random = np.random.default_rng(seed % 2**64), Random(seed)
+        self.shown = claim.conclusion.links
+        conditions = dict.fromkeys(link for link, _ in domain_conditions(*claim.conclusion.sides))
+        self.conditions = [link for link in conditions if link[0].variables]
+
+    def plan(self, variant: int = 0, *aims: Link) -> Plan:
+        return plan_for(
+            (*self.hypotheses, *aims), self.claim.variables, frozenset(self.claim.integer), variant
+        )
+
+    def cloud(self, plan: Plan, count: int, plain: float) -> dict[str, Array]:
+        points = walk(plan, count, RandomChoice(self.rng, plain))
+        return select(points, admissible(plan, points, {}))
+
+    def inspect(self, plan: Plan, points: Points, tries: int, tolerance: float = 0.0) -> Suspects:
+        """Exact points near those that clearly fail, that tie where they must not, or that doubles cannot judge."""
+        known: dict[Expr, Values] = {}
+        failing = np.isnan([evaluate(side, points, known).value for side in self.claim.conclusion.sides]).any(
+            axis=0
+        )
+        tied, doubtful = np.zeros_like(failing), np.zeros_like(failing)
+        for goal in self.shown:
+            gap, error = margin(goal, points, known)
+            failing |= gap < -2 * error
+            doubtful |= gap < error
+        for point in islice(_plainest_first(points, failing), 2 * tries):
+            yield place_near(plan, {name: decimal_of(x) for name, x in point.items()}, ON_END)
+        for goal in (*self.shown, *self.conditions):
+            if goal[1] in STRICT:
+                gap, error = margin(goal, points, known)
+                tied |= (gap <= 8 * error) & (error < np.inf)
+        for point in islice(_plainest_first(points, tied), tries):
+            yield from self._exactly(plan, point, tolerance)
+        for point in islice(_plainest_first(points, doubtful & ~tied), tries if tolerance else 1):
+            yield from self._exactly(plan, point, 0.0)
+
+    def _exactly(self, plan: Plan, point: dict[str, float], tolerance: float) -> Suspects:
+        """A tie survives only at the very point, which may be irrational."""
+        decimals = {name: decimal_of(x) for name, x in point.items()}
+        yield place_near(plan, decimals, ON_END, exact=True)
+        if tolerance:
+            guesses = [
+                [c] if c.height_bits() < 14 else [*islice(closed_forms(point[name], tolerance), 3), c]
+                for name, c in decimals.items()
+            ]
+            for guess in islice(product(*guesses), 6):
+                yield place_near(plan, dict(zip(point, guess, strict=True)), ON_END, exact=True)
+
+    def descend(
+        self, plan: Plan, goal: Link, cloud: Points, chains: int, generations: int, free: float
+    ) -> Suspects:
+        count = len(cloud[self.claim.variables[0]])
+        if not count:
+            return
+        # Each chain starts at the best of a few points: the best of all are too much alike.
+        scores = tightness(goal, cloud, {}, np.array(self.random.randrange(2)))
+        rivals = self.rng.integers(0, count, (self.random.choice((2, 4, 16)), chains))
+        descent = Descent(
+            plan,
+            goal,
+            select(cloud, rivals[scores[rivals].argmin(axis=0), np.arange(chains)]),
+            self.rng,
+            free,
+        )
+        for _ in descent.generations(generations):
+            if goal[1] != "==" and (descent.score < 0).any():
+                break
+            yield None
+        yield from self.inspect(
+            plan, descent.best(), 4 if generations > 20 else 1, 1e-6 if generations > 20 else 0
+        )
+
+    def aims(self) -> list[Link]:
+        """Conditions to add to the hypotheses, so that the sampler lands where claims tend to fail."""
+        goals = [*self.shown, *self.conditions]
+        aims = [(left, NEGATED[operator], right) for left, operator, right in goals if operator != "=="]
+        aims += [(left, "==", right) for left, operator, right in goals if operator in ("<", ">")]
+        for node in subexpressions(*self.claim.conclusion.sides):
+            if node.op in ("min", "max"):
+                aims += [(a, "==", b) for a, b in islice(combinations(node.args, 2), 6)]
+            elif node.op in ("abs", "tan"):
+                aims.append((node.args[0] if node.op == "abs" else call("cos", *node.args), "==", ZERO))
+            elif node.op in ("floor", "ceil"):
+                aims += [(node.args[0], "==", ZERO + k) for k in (1, 2)]
+        return [aim for aim in dict.fromkeys(aims) if variables_of(aim)]
+
+    def quick(self) -> Suspects:
+        plan = self.plan()
+        cloud = self.cloud(plan, 512, plain=0.4)
+        yield from self.inspect(plan, cloud, 3)
+        for goal in self.shown[:3]:
+            if goal[1] != "==":
+                yield from self.descend(plan, goal, cloud, 32, 10, free=0.9)
+
+    def thorough(self) -> Suspects:
+        aims = self.aims()
+        for turn in range(ROUNDS):
+            plan = self.plan(turn % PLAN_VARIANTS)
+            cloud = self.cloud(plan, 3000, plain=0.3)
+            yield from self.inspect(plan, cloud, 6, 1e-11)
+            goal = self.shown[turn % len(self.shown)]
+            yield from self.descend(plan, goal, cloud, 64, 60, free=self.random.choice((1, 1, 0.8, 0.5)))
+            for aim in aims[8 * turn :][:8] or self.random.sample(aims, min(2, len(aims))):
+                aimed = self.plan(turn % PLAN_VARIANTS, aim)
+                yield from self.inspect(aimed, self.cloud(aimed, 300, plain=0.7), 3, 1e-11)
+                yield None
+            for _ in range(3):
+                yield from Explorer(self.claim, plan, goal, self.random).suspects(25, 50)
+            edges = [link for link in self.conditions if link[0].op != "var"]
+            others = [goal] * (goal[1] in STRICT) + self.random.sample(edges, min(1, len(edges)))
+            for other in others:
+                yield from self.descend(
+                    plan, other, self.cloud(plan, 200, plain=1), 24, 45, self.random.choice((0, 0.5, 1))
+                )
+
+
+def _sides(claim: Claim, point: Point) -> tuple[str, ...]:
+    """Each side's value, with digits enough to tell different sides apart."""
+
+    def text(side: Expr, digits: int) -> str:
+        try:
+            return decimal(side, digits, point=point)
+        except Undecided:
+            return "out of range"
+
+    sides = claim.conclusion.sides
+    finest = None
+    for digits in (6, 12, 24, 48):
+        texts = tuple(text(side, digits) for side in sides)
+        if len(set(texts)) == len(texts):
+            return texts
+        finest = finest or texts
+    return finest or ()
+
+
+def result_at(claim: Claim, point: Point, failure: Failure) -> Result:
+    """The result for a point that the kernel has certified."""
+    witness = {name: written(point[name]) for name in claim.variables}
+    if failure.undefined:
+        return Result(claim, Verdict.UNDEFINED, witness=witness, undefined=failure.undefined)
+    return Result(claim, Verdict.REFUTED, witness=witness, sides=_sides(claim, point))
+
+
+def refutation(claim: Claim, point: Point, failure: Failure) -> Result:
+    """`result_at` the simplest point, reached from a certified one, that the kernel also certifies."""
+    failures = {tuple(sorted(point.items())): failure}
+
+    def fails(candidate: Point) -> bool:
+        found = certify(claim, candidate, PRECISIONS[:3])
+        if (
+            found is None
+            or found.delicate > failure.delicate
+            or bool(found.undefined) != bool(failure.undefined)
+        ):
+            return False
+        failures[tuple(sorted(candidate.items()))] = found
+        return True
+
+    if point:
+        point = shrink(_Search(claim, 0).plan(), point, fails, 40 + 20 * len(point))
+    return result_at(claim, point, failures[tuple(sorted(point.items()))])
+
+
+def find_counterexample(claim: Claim, seconds: float, seed: int, thorough: bool) -> Result | None:
+    """A `refuted` or `undefined` result, or None. The quick pass does a small, fixed amount of work."""
+    if not claim.variables:
+        failure = certify(claim, {})
+        return failure and refutation(claim, {}, failure)
+    deadline, search = time.monotonic() + seconds, _Search(claim, seed)
+    delicate = None
+    with np.errstate(all="ignore"):
+        for point in search.thorough() if thorough else search.quick():
+            if point and (failure := certify(claim, point, PRECISIONS if thorough else PRECISIONS[:3])):
+                if not failure.delicate:
+                    return refutation(claim, point, failure)
+                if thorough and not delicate:
+                    delicate = point, failure
+                    deadline = min(deadline, time.monotonic() + SECONDS_FOR_A_PLAINER_WITNESS)
+            if time.monotonic() > deadline:
+                break
+    return delicate and refutation(claim, *delicate)

@@ -1,0 +1,84 @@
+"""Hypothesis strategies for a claim's admissible points, for property tests."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from hypothesis import reject
+from hypothesis import strategies as st
+
+from derive.formula.claim import Claim
+from derive.formula.tree import Expr
+from derive.kernel.witness import is_admissible
+from derive.numeric.point import PRECISIONS, Point
+from derive.search.guessing import decimal_of
+from derive.search.placing import ANCHOR_BITS, Coordinate, Gene, place_genes, place_near
+from derive.search.plan import links_of
+from derive.search.sampling import plan_for, sample
+
+Value = int | Fraction | Expr
+
+TRIES = 3
+RESERVE_BITS = 8
+SPANS = (1, 2, 8, 32)  # in decades
+
+
+def _bits(count: int) -> st.SearchStrategy[int]:
+    """Unlike `st.integers`, this does not mix in constants from whichever modules happen to be loaded, which
+    would make runs differ, and leave a .hypothesis folder behind."""
+    return st.tuples(*[st.booleans()] * count).map(lambda bits: sum(bit << i for i, bit in enumerate(bits)))
+
+
+def _gene(anchor: int, span: int, share: int, digits: int) -> Gene:
+    return Gene(anchor, SPANS[span] * (share // 2) / 63 * (-1) ** share, 1 + digits)
+
+
+_GENES = st.builds(_gene, _bits(ANCHOR_BITS), _bits(2), _bits(7), _bits(2))
+
+
+def _value(coordinate: Coordinate, integer: bool) -> Value:
+    if isinstance(coordinate, Expr):
+        return coordinate
+    return int(coordinate.p) if integer else Fraction(int(coordinate.p), int(coordinate.q))
+
+
+def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
+    """An admissible point, or None if none was found."""
+    plan = plan_for(links_of(claim.hypotheses), claim.variables, frozenset(claim.integer))
+    genes = st.fixed_dictionaries(dict.fromkeys(claim.variables, _GENES))
+
+    def usable(point: Point | None) -> bool:
+        return point is not None and is_admissible(claim, point, PRECISIONS[:3])
+
+    @cache
+    def reserve() -> list[Any]:
+        """For thin regions that the bounds do not describe: points found in bulk, in doubles."""
+        cloud = sample(claim.hypotheses, claim.variables, claim.integer, 2**RESERVE_BITS, seed=0)
+        rows = dict.fromkeys(zip(*(column.tolist() for column in cloud.values()), strict=True))
+        targets = (dict(zip(cloud, map(decimal_of, row), strict=True)) for row in rows)
+        return list(filter(usable, (place_near(plan, target) for target in targets)))
+
+    @st.composite
+    def points(draw: st.DrawFn) -> dict[str, Value] | None:
+        for _ in range(TRIES):
+            point: Any = place_genes(plan, draw(genes))
+            if usable(point):
+                break
+        else:
+            if not reserve():
+                return None
+            point = reserve()[draw(_bits(RESERVE_BITS)) % len(reserve())]
+        return {name: _value(point[name], name in claim.integer) for name in claim.variables}
+
+    return points()
+
+
+def admissible_points(claim: Claim) -> st.SearchStrategy[dict[str, Value]]:
+    """Exact points at which every hypothesis of the claim certainly holds.
+
+    An integer variable gets an `int` and a real one a `Fraction`, or a formula such as sqrt(2) where an
+    equation or a boundary leaves no rational. Each variable is drawn within bounds solved from the hypotheses.
+    """
+    return attempts(claim).map(lambda point: reject() if point is None else point)
