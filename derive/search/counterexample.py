@@ -1,4 +1,4 @@
-"""Look for an admissible point where a claim is false or undefined. The kernel certifies whatever is found."""
+"""Look for an admissible point where a claim is false or undefined. The kernel certifies what is found."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from itertools import combinations, islice, product
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -68,11 +69,11 @@ class _Search:
         return select(points, admissible(plan, points, {}))
 
     def inspect(self, plan: Plan, points: Points, tries: int, tolerance: float = 0.0) -> Suspects:
-        """Exact points near those that clearly fail, that tie where they must not, or that doubles cannot judge."""
+        """Exact points near those that clearly fail, tie where they must not, or are beyond doubles."""
         known: dict[Expr, Values] = {}
-        failing = np.isnan([evaluate(side, points, known).value for side in self.claim.conclusion.sides]).any(
-            axis=0
-        )
+        failing: Any = np.isnan(
+            [evaluate(side, points, known).value for side in self.claim.conclusion.sides]
+        ).any(axis=0)
         tied, doubtful = np.zeros_like(failing), np.zeros_like(failing)
         for goal in self.shown:
             gap, error = margin(goal, points, known)
@@ -220,7 +221,7 @@ def find_counterexample(claim: Claim, seconds: float, seed: int, thorough: bool)
     """A `refuted` or `undefined` result, or None. The quick pass does a small, fixed amount of work."""
     if not claim.variables:
         failure = certify(claim, {})
-        return failure and refutation(claim, {}, failure)
+        return result_at(claim, {}, failure) if failure else None
     deadline, search = time.monotonic() + seconds, _Search(claim, seed)
     delicate = None
     with np.errstate(all="ignore"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -17,9 +18,9 @@ MUTANTS = 12  # tried for each chain in each generation
 NEAREST_END, ORIGIN, SHIFT, NEIGHBOUR = range(4)
 
 
-def tightness(goal: Link, points: Points, known: dict[Expr, Values], measure: Array) -> Array:
-    """How comfortably the goal holds. No one measure leads to every failure, so `measure` selects among three:
-    the gap against the smaller side, the gap itself, and the gap against the size of the terms that cancel."""
+def tightness(goal: Link, points: Points, known: dict[Expr, Values], measure: Any) -> Array:
+    """How comfortably the goal holds. No one measure leads to every failure, so `measure` picks one of
+    three: the gap against the smaller side, the gap itself, and the gap against the terms that cancel."""
     gap, error = margin(goal, points, known)
     left, right = (np.abs(known[side].value) for side in goal[::2])
     smaller = np.minimum(left, right)
@@ -107,7 +108,8 @@ class Descent:
         size, chains = self.values.shape
         columns, limits = np.arange(chains), np.empty((2, size, MUTANTS, chains))
         for _ in range(count):
-            moves, known = self._moves(), {}
+            moves = self._moves()
+            known: dict[Expr, Values] = {}
 
             def choose(step: Step, low: Array, high: Array, points: Points, moves: Array = moves) -> Array:
                 row = self.rows[step.name]

@@ -83,7 +83,7 @@ def _simpler_values(step: Step, point: Point) -> list[Coordinate]:
 
 def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool], tries: int) -> Point:
     """A simpler point at which `fails` is still true, found in at most `tries` calls."""
-    seen = set()
+    seen: set[tuple[Coordinate, ...]] = set()
 
     def improves(target: Point, reach: float = 0.0) -> bool:
         nonlocal point

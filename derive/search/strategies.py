@@ -47,7 +47,7 @@ def _value(coordinate: Coordinate, integer: bool) -> Value:
 def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
     """An admissible point, or None if none was found."""
     plan = plan_for(links_of(claim.hypotheses), claim.variables, frozenset(claim.integer))
-    genes = st.fixed_dictionaries(dict.fromkeys(claim.variables, _GENES))
+    genes = st.tuples(*[_GENES] * len(claim.variables))
 
     def usable(point: Point | None) -> bool:
         return point is not None and is_admissible(claim, point, PRECISIONS[:3])
@@ -63,7 +63,7 @@ def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
     @st.composite
     def points(draw: st.DrawFn) -> dict[str, Value] | None:
         for _ in range(TRIES):
-            point: Any = place_genes(plan, draw(genes))
+            point: Any = place_genes(plan, dict(zip(claim.variables, draw(genes), strict=True)))
             if usable(point):
                 break
         else:
@@ -79,6 +79,6 @@ def admissible_points(claim: Claim) -> st.SearchStrategy[dict[str, Value]]:
     """Exact points at which every hypothesis of the claim certainly holds.
 
     An integer variable gets an `int` and a real one a `Fraction`, or a formula such as sqrt(2) where an
-    equation or a boundary leaves no rational. Each variable is drawn within bounds solved from the hypotheses.
+    equation or a boundary leaves no rational. Each is drawn within bounds solved from the hypotheses.
     """
     return attempts(claim).map(lambda point: reject() if point is None else point)
