@@ -7,3 +7,11 @@ from .paper.parts import Step as Step
 from .paper.statement import Statement as Statement
 from .search.result import Result as Result
 from .search.result import Verdict as Verdict
+from .paper.derivation import differentiate as differentiate
+from .paper.derivation import simplified as simplified
+from .paper.derivation import solve_for as solve_for
+from .paper.derivation import substitute as substitute
+from .numeric.value import evaluate as evaluate
+from .report.canvas import math_label as math_label
+from .report.canvas import paper_axes as paper_axes
+from .report.plots import plot_claim as plot_claim
