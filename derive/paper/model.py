@@ -11,7 +11,7 @@ from derive.formula.reading import Formula, read_each, read_name, read_relation
 from derive.formula.tree import Relation
 from derive.paper.parts import Constant, ConstantKind, Entry, Status, Step, StepKind
 from derive.paper.scope import Symbols
-from derive.paper.settings import Setting, Settings, apply_to_claim, names_of, read_settings
+from derive.paper.settings import Setting, Settings, apply_to_claim, may_be_whole, names_of, read_settings
 from derive.paper.statement import Statement, Words, read_parameter, words
 
 __all__ = ["Constant", "ConstantKind", "Entry", "Paper", "Statement", "Status", "Step", "StepKind"]
@@ -80,9 +80,10 @@ class Paper:
     @property
     def selected(self) -> list[Statement]:
         """The statements that `select` chose, or else all that have the case which is set."""
-        if self._chosen is None:
-            return [statement for statement in self.statements if not statement.missing_case]
-        return [statement for statement in self.statements if statement.id in self._chosen]
+        return [statement for statement in self.statements if self.is_selected(statement)]
+
+    def is_selected(self, statement: Statement) -> bool:
+        return not statement.missing_case if self._chosen is None else statement.id in self._chosen
 
     @property
     def steps(self) -> list[Step]:
@@ -126,6 +127,8 @@ class Paper:
         for statement in concerned:
             if absent := sorted(setting.variables - statement.symbols.keys()):
                 raise InputError(f"'{absent[0]}' has no meaning in {statement.id}", (str(setting),))
+            if statement.symbols[setting.name][0].integer and not may_be_whole(setting):
+                raise InputError(f"{setting.name} is an integer", (str(setting),))
             if setting.variables:
                 statement.formula(setting.name, statement.routes[-1])
         if setting.infinite and concerned and not any(str(setting) in s.cases for s in concerned):

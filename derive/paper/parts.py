@@ -8,7 +8,7 @@ from typing import Any
 
 from derive.formula.claim import Claim
 from derive.formula.reading import Definitions
-from derive.formula.tree import Expr, Relation
+from derive.formula.tree import Expr, Relation, variable
 from derive.paper.settings import Settings
 
 
@@ -22,6 +22,7 @@ class ConstantKind(StrEnum):
     CONSTANT = "constant"
     EXPONENT = "exponent"
     RATE = "rate"
+    DEFINITION = "definition"  # a working quantity, such as a radius or a tail
 
 
 class Status(StrEnum):
@@ -79,13 +80,40 @@ class Constant:
         return tuple(sorted(self.expression.variables))
 
     @property
+    def closed_form(self) -> Expr:
+        """`expression` with its powers collected, for display. No verdict or number rests on it."""
+        from derive.paper.derivation import closed_form
+
+        return closed_form(self.expression, frozenset(filter(self._is_positive, self.parameters)))
+
+    def _is_positive(self, name: str) -> bool:
+        links = [link for hypothesis in self.hypotheses for link in hypothesis.links]
+        rising = [(b, op, a) if ">" in op else (a, op, b) for a, op, b in links if op not in ("==", "!=")]
+        bounds = [(low, op) for low, op, high in rising if high is variable(name) and low.op == "num"]
+        return any(low.value > 0 or "=" not in op for low, op in bounds)
+
+    @property
     def sympy(self) -> Any:
         from derive.formula.sympy_bridge import to_sympy
 
         return to_sympy(self.expression)
 
     def _repr_latex_(self) -> str:
-        return Relation.of(Expr("var", (), self.name), "==", self.expression)._repr_latex_()
+        return Relation.of(variable(self.name), "==", self.closed_form)._repr_latex_()
+
+
+@dataclass(frozen=True)
+class Bound:
+    """See `Statement.bound`."""
+
+    statement: str
+    failure: Expr
+    given: tuple[Relation, ...]
+    text: str
+    route: str
+    tune: str
+    lower: bool
+    beside: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derive.errors import InputError
 from derive.formula.tree import Expr, Relation, replace, variable
-from derive.paper.parts import ConstantKind
+from derive.paper.parts import Constant, ConstantKind
 from derive.paper.settings import Setting, Settings
 
 
@@ -22,12 +24,13 @@ class Symbol:
     integer: bool = False
     default: Expr | None = None
     formulas: Mapping[str, Expr] = field(default_factory=dict)  # by route; "" serves every route
+    given: tuple[Relation, ...] = ()  # assumed wherever the constant is used
     when: tuple[str, ...] = ()  # it applies only if these are set; "alpha=inf" is that case
     kind: ConstantKind = ConstantKind.CONSTANT
 
     @property
     def mentions(self) -> set[str]:
-        return variables_of([*self.range, *self.formulas.values()])
+        return variables_of([*self.range, *self.given, *self.formulas.values()])
 
 
 # A name's first Symbol is its usual meaning; later ones take over `when` certain names are set.
@@ -85,7 +88,7 @@ class Scope:
     def definitions(self, names: Iterable[str], opaque: Iterable[str] = ()) -> dict[str, Expr]:
         """The formulas that `names` need, each after those that it uses."""
         found: dict[str, Expr] = {}
-        done = {name for name in opaque if name not in self.settings}
+        done = {name for name in opaque if not self._chosen_by_hand(name)}
 
         def visit(name: str, path: tuple[str, ...]) -> None:
             if name in path:
@@ -100,6 +103,14 @@ class Scope:
             visit(name, ())
         return found
 
+    def _chosen_by_hand(self, name: str) -> bool:
+        """Whether it is set, or is a constant whose formula has given way because others are set."""
+        when = self.symbol(name).when if self.symbols[name][0].formulas else ()
+        return any(word in self.settings for word in (name, *when))
+
+    def expand_relation(self, relation: Relation) -> Relation:
+        return Relation(tuple(map(self.expand, relation.sides)), relation.operators)
+
     def expand(self, formula: Expr) -> Expr:
         """In the parameters alone."""
         bodies: dict[Expr, Expr] = {}
@@ -109,15 +120,17 @@ class Scope:
 
     def context(self, names: Iterable[str], opaque: Sequence[str] = ()) -> Context:
         """The ranges, values and shared assumptions that bear on `names`, however indirectly."""
-        reached: set[str] = set()
         wanted = set(names)
-        while wanted != reached:
+        while True:
             reached = set(wanted)
             definitions = self.definitions(reached, opaque)
             free = [name for name in self.symbols if name in reached and name not in definitions]
             shared = [a for a in self.assumptions if reached & self._reach(a, opaque)]
+            shared += self._conditions(reached)
             ranges = [relation for name in free if name not in self.settings for relation in self.range(name)]
             wanted |= variables_of([*definitions.values(), *shared, *ranges])
+            if wanted == reached:
+                break
         context = Context(statements={self.symbol(name).statement for name in reached & self.symbols.keys()})
         # A step holds for every value of a parameter with a default, but a constant that is set by hand
         # is a number, and goes with the default.
@@ -133,6 +146,15 @@ class Scope:
         context.let |= definitions
         return context
 
+    def _conditions(self, names: Iterable[str]) -> list[Relation]:
+        """What using these constants assumes: their `given`, and the range of a parameter that they replace."""
+        found: list[Relation] = []
+        for name in sorted(self.symbols.keys() & set(names)):
+            usual, symbol = self.symbols[name][0], self.symbol(name)
+            found += (*usual.given, *symbol.given)
+            found += usual.range if symbol.formulas and not (usual.formulas or name in self.settings) else ()
+        return found
+
     def _reach(self, relation: Relation, opaque: Sequence[str]) -> set[str]:
         try:
             return variables_of([relation, *self.definitions(relation.variables, opaque).values()])
@@ -143,24 +165,50 @@ class Scope:
         value = self.symbol(name).default
         return Setting(name, value, value) if value else None
 
+    @cached_property
     def known(self) -> dict[str, Setting]:
         """The names here that are set to numbers or have a default."""
         chosen = {name: self.settings.get(name) or self.default(name) for name in self.symbols}
         return {name: s for name, s in chosen.items() if s and not s.variables and not s.infinite}
 
-    def hypotheses(self) -> list[Relation]:
-        """What the statement asks of its parameters, and of constants set by hand, in parameters alone.
+    def _expanded(self, relations: Iterable[Relation]) -> Iterator[Relation]:
+        for relation in relations:
+            with suppress(Unavailable):
+                yield self.expand_relation(relation)
 
-        The range of a derived constant is proved, not assumed, unless it may hang on something set by hand.
-        """
-        replaced = {name for name in self.symbols if name in self.settings and self.symbol(name).formulas}
-        stated = list(self.assumptions)
-        for name, (usual, *_) in self.symbols.items():
-            stated += self.range(name) if replaced or not usual.formulas else ()
-        found = []
-        for relation in stated:
-            try:
-                found.append(Relation(tuple(map(self.expand, relation.sides)), relation.operators))
-            except Unavailable:
-                continue
-        return list(dict.fromkeys(found))
+    @cached_property
+    def _stated(self) -> list[Relation]:
+        """The range of a derived constant is proved, not assumed, unless the constant is set by hand."""
+        given = [
+            name for name, (usual, *_) in self.symbols.items() if name in self.settings or not usual.formulas
+        ]
+        return list(self._expanded([*(r for name in given for r in self.range(name)), *self.assumptions]))
+
+    def hypotheses(self, formulas: Sequence[Expr | Relation]) -> tuple[Relation, ...]:
+        """What the statement asks of the parameters that these formulas have, or that are set."""
+        names = variables_of(formulas)
+        names |= variables_of(self.definitions(names).values())
+        own = list(self._expanded(self._conditions(names)))
+        at_hand = names.union(self.known, variables_of(own))
+        return tuple(dict.fromkeys([*(h for h in self._stated if h.variables <= at_hand), *own]))
+
+    def constant(self, name: str, statement: str) -> Constant | None:
+        try:
+            let, expression = self.definitions([name]), self.expand(variable(name))
+        except Unavailable:
+            return None
+        formula, hypotheses = let.pop(name, variable(name)), self.hypotheses([variable(name)])
+        names = sorted(variables_of([expression, *hypotheses]))
+        return Constant(
+            name,
+            statement,
+            self.route,
+            formula,
+            tuple(let.items()),
+            expression,
+            hypotheses,
+            integer=tuple(n for n in names if n in self.symbols and self.symbol(n).integer),
+            settings={n: self.known[n] for n in names if n in self.known},
+            kind=self.symbol(name).kind,
+            text=self.symbols[name][0].text,
+        )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula, read_expression, read_name
-from derive.formula.tree import Expr, Relation, variable
+from derive.formula.tree import Expr, Relation, call, variable
 
 _INFINITY = ("inf", "+inf", "∞", "oo", "infinity")
 
@@ -71,6 +73,8 @@ def _read(name: str, source: Formula) -> Setting:
         return Setting(name, None, None, infinite=True)
     if not isinstance(source, str) or ".." not in source:
         value = read_expression(source)
+        if not value.variables:
+            _value(value)
         return Setting(name, value, value)
     if "..." in source or source.count("..") > 1:
         raise InputError("a range is written LOW..HIGH")
@@ -78,8 +82,10 @@ def _read(name: str, source: Formula) -> Setting:
     low_open, high_open = low_text.endswith("<"), high_text.startswith("<")
     low = _end(low_text.removesuffix("<").strip(), [f"-{word}" for word in _INFINITY])
     high = _end(high_text.removeprefix("<").strip(), _INFINITY)
-    if low and low is high and (low_open or high_open):
-        raise InputError("the range is empty")
+    gap = _value(high - low) if low and high else 1
+    if gap < 0 or (gap == 0 and (low_open or high_open)):
+        raise InputError("the range is empty; it is written LOW..HIGH")
+    high = low if gap == 0 else high
     return Setting(name, low, high, low_open and bool(low), high_open and bool(high))
 
 
@@ -89,7 +95,28 @@ def _end(text: str, unbounded: Iterable[str]) -> Expr | None:
     end = read_expression(text)
     if end.variables:
         raise InputError(f"an end of a range is a number, but '{text}' has a name in it")
+    _value(end)
     return end
+
+
+def _value(number: Expr) -> Any:
+    from derive.numeric.point import Undecided, Undefined, value_at
+
+    try:
+        return value_at(number)
+    except Undefined as error:
+        raise InputError(f"{error.part} has no real value") from None
+    except Undecided:
+        raise InputError(f"the value of {number} is out of reach") from None
+
+
+def may_be_whole(setting: Setting) -> bool:
+    """False if it certainly allows no integer."""
+    if not (setting.low and setting.high) or setting.variables:
+        return True
+    with suppress(InputError):
+        return not _value(setting.high - call("ceil", setting.low)) < 0
+    return True
 
 
 def read_settings(sources: Iterable[str] | Mapping[str, Formula]) -> dict[str, Setting]:
@@ -128,7 +155,7 @@ def without_range(given: Iterable[Relation], names: Iterable[str]) -> list[Relat
 
 
 def apply_to_claim(settings: Settings, claim: Claim) -> Claim:
-    """A variable that is set stays a variable, so that it keeps its place in a witness and stays an integer."""
+    """A variable that is set stays a variable, so that it shows in a witness and stays an integer."""
     mine = {name: settings[name] for name in sorted(names_of(claim)) if name in settings}
     if not mine:
         return claim

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula, read_each, read_expression, read_name, read_relation
 from derive.formula.tree import Expr, Relation, variable
-from derive.paper.parts import Constant, ConstantKind, Status, Step, StepKind
+from derive.paper.drafts import Draft, resolve
+from derive.paper.parts import Bound, Constant, ConstantKind, Status, Step, StepKind
 from derive.paper.scope import Scope, Symbol, Symbols, Unavailable, variables_of
 from derive.paper.settings import Setting
 
@@ -42,22 +43,6 @@ def read_parameter(
     return Symbol(read_name(name), owner, read_each("range", range, read_relation), text, integer, value)
 
 
-@dataclass(frozen=True)
-class _Draft:
-    """A step as written, before a route and the settings give its names a meaning."""
-
-    name: str
-    kind: StepKind
-    text: str
-    route: str = ""
-    when: tuple[str, ...] = ()
-    use: tuple[str, ...] = ()
-    claim: Claim | None = None
-    any: tuple[str, ...] = ()
-    source: str = ""
-    chain: bool = True
-
-
 class Statement:
     """Made by `Paper.statement`. Prose may hold LaTeX between dollar signs."""
 
@@ -65,9 +50,11 @@ class Statement:
         self.paper, self.id, self.title, self.text, self.section = paper, check_id(id), title, text, section
         self.equations: dict[str, str] = {}
         self.rates: dict[str, Rate] = {}
+        self.bounds: list[Bound] = []
         self._symbols: Symbols = {}
+        self._named: list[str] = []  # what it declares, or takes by name
         self._assumptions: list[Relation] = []
-        self._drafts: dict[str, _Draft] = {}
+        self._drafts: dict[str, Draft] = {}
         self._resolved: dict[str, list[Step]] = {}
 
     def __repr__(self) -> str:
@@ -98,25 +85,42 @@ class Statement:
         text: str = "",
         *,
         range: Formula = (),
+        given: Formula = (),
         when: Words = (),
         kind: str = "constant",
     ) -> None:
         """A constant: one formula, or a mapping from routes to formulas. Its `range` becomes a step.
 
-        With `when`, the formula takes over if those names are set, or in a case such as "alpha=inf".
+        `given` is assumed wherever it is used. With `when`, the formula takes over if those names are
+        set, or in a case such as "alpha=inf". The kind "definition" keeps it out of the lists of constants.
         """
         by_route = formula if isinstance(formula, Mapping) else {"": formula}
         formulas = {route: read_expression(source) for route, source in by_route.items()}
         if kind not in tuple(ConstantKind):
             raise InputError(f"a constant's kind is one of {', '.join(ConstantKind)}, not '{kind}'")
-        name, stated = read_name(name), read_each("range", range, read_relation)
-        symbol = Symbol(name, self.id, stated, text, False, None, formulas, words(when), ConstantKind(kind))
-        self._require(variables_of(formulas.values()) | (symbol.mentions - {name}))
+        symbol = Symbol(
+            read_name(name),
+            self.id,
+            read_each("range", range, read_relation),
+            text,
+            formulas=formulas,
+            given=read_each("given", given, read_relation),
+            when=words(when),
+            kind=ConstantKind(kind),
+        )
+        self._require(variables_of(formulas.values()) | (symbol.mentions - {symbol.name}))
         self._declare(symbol)
-        case = "".join(f"-{word}" for word in symbol.when)
+        self._prove_range(symbol)
+
+    def _prove_range(self, symbol: Symbol) -> None:
+        usual = self._symbols[symbol.name][0]
+        stated = dict.fromkeys((*(usual.range if usual.formulas else ()), *symbol.range))
+        label = "-".join(["range-of", symbol.name, *["when"] * bool(symbol.when), *symbol.when])
         for index, relation in enumerate(stated, 1):
-            label = f"range-of-{name}{case}" + (f"-{index}" if len(stated) > 1 else "")
-            self._add(_Draft(label, StepKind.ANALYTIC, "", "", symbol.when, (), Claim(relation), chain=False))
+            name = f"{label}-{index}" if len(stated) > 1 else label
+            self._add(
+                Draft(name, StepKind.ANALYTIC, "", when=symbol.when, claim=Claim(relation), chain=False)
+            )
 
     def rate(self, name: str, solved: Rate, text: str = "") -> None:
         """A constant that is the order found by `derive.rate` or `derive.fixed_point`."""
@@ -132,22 +136,26 @@ class Statement:
         constant of its name if those names are set.
         """
         origin = self.paper[source]
-        theirs, pending, seen = origin.symbols, list(words(names)), set()
+        theirs, pending = origin.symbols, list(words(names))
         origin._require(pending)
+        self._named += pending
         for name in pending if when else ():
             self._require([name])
             cases = (replace(symbol, when=symbol.when or words(when)) for symbol in theirs[name])
             self._symbols[name] = (*self.symbols[name], *cases)
-        while pending:
-            if (name := pending.pop(0)) in seen or name not in theirs:
-                continue
-            seen.add(name)
+        arriving = theirs.keys() - self._symbols.keys()
+        for name in pending:
             mine = self._symbols.setdefault(name, theirs[name])
             if mine != theirs[name] and mine[0].formulas:
                 raise InputError(f"'{name}' of {source} is not the '{name}' of {mine[0].statement}")
             shared = [a for a in origin._assumptions if name in a.variables and a not in self._assumptions]
             self._assumptions += shared
-            pending += sorted(variables_of(shared).union(*(symbol.mentions for symbol in mine)))
+            needed = variables_of(shared).union(*(symbol.mentions for symbol in mine))
+            pending += sorted((needed & theirs.keys()) - set(pending))
+        # A range that was proved for other parameters has to be proved again.
+        if any(self._symbols[name] != theirs[name] for name in pending):
+            for symbol in (s for name in pending if name in arriving for s in theirs[name] if s.formulas):
+                self._prove_range(symbol)
 
     def step(
         self,
@@ -174,21 +182,40 @@ class Statement:
         self._require(words(any))
         if taken := sorted(dict(claim.let).keys() & self.symbols.keys()):
             raise InputError(f"'{taken[0]}' is already a parameter or a constant", ("let",))
-        self._add(_Draft(name, StepKind.ANALYTIC, text, route, words(when), words(use), claim, words(any)))
+        self._add(Draft(name, StepKind.ANALYTIC, text, route, words(when), words(use), claim, words(any)))
 
     def cite(self, name: str, text: str, source: str, *, route: str = "") -> None:
         """A result taken from the literature. It is listed, and never called proved."""
-        self._add(_Draft(name, StepKind.CITED, text, route, source=source))
+        self._add(Draft(name, StepKind.CITED, text, route, source=source))
 
     def argue(self, name: str, text: str, *, use: Words = (), route: str = "", when: Words = ()) -> None:
         """A step that is not about real numbers, argued in prose from the steps and statements in `use`."""
-        self._add(_Draft(name, StepKind.ARGUED, text, route, words(when), words(use)))
+        self._add(Draft(name, StepKind.ARGUED, text, route, words(when), words(use)))
 
     def equation(self, number: int | str, text: str) -> None:
         """A numbered equation, by which the statement can be looked up."""
         if any(str(number) in statement.equations for statement in self.paper.statements):
             raise InputError(f"there are two equations ({number})")
         self.equations[str(number)] = text
+
+    def bound(
+        self,
+        failure: Formula,
+        given: Formula = (),
+        text: str = "",
+        *,
+        route: str = "",
+        tune: str = "",
+        lower: bool = False,
+        beside: Words = (),
+    ) -> None:
+        """A bound on the probability of failure, in the parameters `n` and `lambda`, for `derive bound`.
+
+        It holds under `given` for every positive value of `tune`. It is shown `beside` those statements too.
+        """
+        formula, conditions = read_expression(failure), read_each("given", given, read_relation)
+        self._require(variables_of([formula, *conditions]) | {"n", "lambda", *words(tune)})
+        self.bounds.append(Bound(self.id, formula, conditions, text, route, tune, lower, words(beside)))
 
     def _require(self, names: Iterable[str]) -> None:
         known = self.symbols
@@ -203,9 +230,10 @@ class Statement:
             raise InputError(f"'{symbol.name}' is declared twice in {self.id}")
         earlier = self.symbols.get(symbol.name, ()) if symbol.when else ()
         self._symbols[symbol.name] = (*earlier, symbol)
+        self._named.append(symbol.name)
         self._resolved.clear()
 
-    def _add(self, draft: _Draft) -> None:
+    def _add(self, draft: Draft) -> None:
         if check_id(draft.name) in self._drafts:
             raise InputError(f"{self.id} has two steps named '{draft.name}'")
         if draft.route and draft.route not in self.routes:
@@ -247,94 +275,39 @@ class Statement:
 
     @property
     def steps(self) -> list[Step]:
-        return [step for draft in self._drafts.values() for step in self._steps_of(draft)]
+        return [step for name in self._drafts for step in self.steps_named(name)]
 
-    def _steps_of(self, draft: _Draft) -> list[Step]:
-        if draft.name not in self._resolved:
-            routes = [draft.route] if draft.route else self.routes
-            found = {route: steps for route in routes if (steps := self._resolve(draft, route))}
-            general = next(iter(found.values()), [])
-            if (
-                draft.route
-                or len(found) < len(self.paper.routes)
-                or any(s != general for s in found.values())
-            ):
-                suffix = len(found) > 1
-                general = [_on_route(step, route, suffix) for route, steps in found.items() for step in steps]
-            self._resolved[draft.name] = general
-        return self._resolved[draft.name]
+    def steps_named(self, name: str) -> list[Step]:
+        """What one written step comes to: its links, on each route."""
+        if name not in self._resolved:
+            self._resolved[name] = resolve(self, self._drafts[name])
+        return self._resolved[name]
 
-    def _resolve(self, draft: _Draft, route: str) -> list[Step]:
-        scope = self.scope(route, draft.when)
-        if not scope.applies(draft.when):
-            return []
-        name, used = f"{self.id}/{draft.name}", {reference.partition("/")[0] for reference in draft.use}
-        step = Step(name, self.id, draft.kind, draft.text, "", None, draft.source, self._others(used))
-        if not (written := draft.claim):
-            return [step]
-        try:
-            context = scope.context(written.variables, draft.any)
-        except Unavailable:
-            return []
-        lemmas = list(self._lemmas(draft, route))
-        step = replace(step, rests_on=self._others(used | context.statements))
-        links = [Relation.of(*link) for link in written.show.links] if draft.chain else [written.show]
-        given, let = [*context.given, *written.given], [*context.let.items(), *written.let]
-        steps = []
-        for index, link in enumerate(links, 1):
-            label = f"{name}/{index}" if len(links) > 1 else name
-            present = variables_of([link, *given, *(body for _, body in let)]) - context.let.keys()
-            integer = [n for n in dict.fromkeys([*context.integer, *written.integer]) if n in present]
-            claim = Claim(
-                link,
-                given,
-                integer,
-                let,
-                label,
-                use=lemmas,
-                split=written.split,
-                substitute=written.substitute,
-            )
-            steps.append(replace(step, name=label, claim=claim, text=draft.text if index == 1 else ""))
-        return steps
-
-    def _lemmas(self, draft: _Draft, route: str) -> Iterator[Claim]:
-        for id, _, name in (reference.partition("/") for reference in draft.use):
-            steps = self.paper[id]._steps_of(self.paper[id]._drafts[name]) if name else []
-            yield from (step.claim for step in steps if step.claim and step.route in ("", route))
-
-    def _others(self, ids: set[str]) -> tuple[str, ...]:
+    def others(self, ids: set[str]) -> tuple[str, ...]:
         return tuple(s.id for s in self.paper.statements if s.id in ids and s.id != self.id)
 
     @property
     def constants(self) -> list[Constant]:
-        """The constants that it derives, once for each route."""
-        names = dict.fromkeys(symbol.name for symbol in self._own() if symbol.formulas)
-        scopes = [self.scope(route) for route in self.routes]
-        hypotheses = [scope.hypotheses() for scope in scopes]
-        found = []
-        for name in names:
-            each = [c for s, h in zip(scopes, hypotheses, strict=True) if (c := self._constant(name, s, h))]
+        """Once for each route: those that it derives, and those that it takes from statements not selected."""
+        before = self.paper.statements[: self.paper.statements.index(self)]
+        shown = [s for s in before if self.paper.is_selected(s)]
+        scopes, found = [self.scope(route) for route in self.routes], []
+        for name in dict.fromkeys(self._named):
+            symbol = scopes[0].symbol(name)
+            if symbol.kind == ConstantKind.DEFINITION or not symbol.formulas:
+                continue
+            if any(name in s._named and symbol in s.symbols[name] for s in shown):
+                continue
+            routes = [s for s in scopes if s.route in (*self.paper.routes, *symbol.formulas)]
+            each = [constant for scope in routes if (constant := scope.constant(name, self.id))]
             same = len(each) >= len(self.paper.routes) and len({c.expression for c in each}) == 1
             found += [replace(constant, on_every_route=same) for constant in each]
         return found
 
-    def _constant(self, name: str, scope: Scope, stated: list[Relation]) -> Constant | None:
-        symbol = scope.symbol(name)
-        further = self.paper.routes and scope.route not in self.paper.routes
-        if not symbol.formulas or (further and scope.route not in symbol.formulas):
-            return None
-        try:
-            let, expression = scope.definitions([name]), scope.expand(variable(name))
-        except Unavailable:
-            return None
-        formula, known = let.pop(name, variable(name)), scope.known()
-        hypotheses = tuple(h for h in stated if h.variables <= expression.variables.union(known))
-        names = sorted(variables_of([expression, *hypotheses]))
-        integer = tuple(n for n in names if scope.symbol(n).integer)
-        settings = {n: known[n] for n in names if n in known}
-        where = (name, self.id, scope.route, formula, tuple(let.items()))
-        return Constant(*where, expression, hypotheses, integer, settings, symbol.kind, symbol.text)
+    def derived(self, name: str, route: str = "") -> Expr:
+        """A constant's own formula, in terms of the constants before it."""
+        self._require([name])
+        return self.scope(route or self.routes[0]).formula(name) or variable(name)
 
     def formula(self, source: Formula, route: str = "") -> Expr:
         """A formula with this statement's constants written out in its parameters."""
@@ -370,10 +343,10 @@ class Statement:
         """The statements that its steps and constants use."""
         ids = {id for step in self.steps for id in step.rests_on}
         scope = self.scope(self.routes[0])
-        for constant in self.constants:
-            names = variables_of([constant.formula]) - {constant.name}
-            ids |= {scope.symbol(name).statement for name in names}
-        return self._others(ids)
+        for symbol in self._own():
+            if scope.symbol(symbol.name) is symbol:
+                ids |= {scope.symbol(name).statement for name in variables_of(symbol.formulas.values())}
+        return self.others(ids)
 
     @property
     def foundations(self) -> tuple[str, ...]:
@@ -381,7 +354,7 @@ class Statement:
         ids = set(self.rests_on)
         for statement in reversed(self.paper.statements):
             ids.update(statement.rests_on if statement.id in ids else ())
-        return self._others(ids)
+        return self.others(ids)
 
     def status(self, verdicts: Mapping[str, str]) -> Status:
         """From the verdicts of analytic steps, by name. A step that is not among them is not proved."""
@@ -400,15 +373,6 @@ class Statement:
     def copied_into(self, paper: Paper) -> Statement:
         twin = Statement(paper, self.id, self.title, self.text, self.section)
         twin.equations, twin._symbols = dict(self.equations), dict(self._symbols)
-        twin.rates = dict(self.rates)
+        twin.rates, twin.bounds, twin._named = dict(self.rates), list(self.bounds), list(self._named)
         twin._assumptions, twin._drafts = list(self._assumptions), dict(self._drafts)
         return twin
-
-
-def _on_route(step: Step, route: str, suffix: bool) -> Step:
-    name = f"{step.name}@{route}" if suffix else step.name
-    if not (claim := step.claim):
-        return replace(step, name=name, route=route)
-    region = (claim.given, claim.integer, claim.let)
-    renamed = Claim(claim.show, *region, name, use=claim.use, split=claim.split, substitute=claim.substitute)
-    return replace(step, name=name, route=route, claim=renamed)

@@ -1,0 +1,8 @@
+"""Wording that several sections share."""
+
+HARD_MARGIN = "alpha=inf"
+
+
+def recalled(source: str) -> str:
+    """The source of a cited result, none of which has been compared with its original."""
+    return f"{source}; stated from memory, not checked against the source"
