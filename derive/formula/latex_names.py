@@ -15,7 +15,7 @@ VARIANTS = {
 }
 # A part of a name that decorates its letter, and the command for it.
 DECORATIONS = {
-    "cal": "mathcal", "bb": "mathbb", "frak": "mathfrak", "bar": "bar", "hat": "hat", "tilde": "tilde",
+    "cal": "mathcal", "frak": "mathfrak", "bar": "bar", "hat": "hat", "tilde": "tilde",
     "check": "check", "under": "underline",
 }  # fmt: skip
 MARKS = {"star": "*", "dagger": r"\dagger"}
@@ -36,6 +36,7 @@ _ESCAPED = {
     "−": r"\ensuremath{-}", "√": r"\ensuremath{\surd}",
 }  # fmt: skip
 _ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
+_FUNCTION_LETTERS = frozenset("f g h o E F G H O P phi psi ell Gamma Theta Omega Phi Psi varphi".split())  # noqa: SIM905
 _NUMBERED = re.compile(r"([A-Za-z]+)([0-9]+)")
 
 
@@ -57,6 +58,11 @@ def escape(text: str) -> str:
 
 def is_letter(word: str) -> bool:
     return (len(word) == 1 and word.isascii() and word.isalpha()) or word in LETTERS or word in VARIANTS
+
+
+def is_function_letter(name: str) -> bool:
+    """Whether a bracket after this name would customarily hold its argument."""
+    return re.split("[_']", name)[0] in _FUNCTION_LETTERS
 
 
 def _parts(name: str) -> tuple[str, list[str], list[str], list[str], str]:

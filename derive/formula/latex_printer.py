@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derive.formula.latex_names import escape, name_to_latex, spelled_out, standard_name
+from derive.formula.latex_names import escape, is_function_letter, name_to_latex, spelled_out, standard_name
 from derive.formula.text_printer import decimal_text
 from derive.formula.tree import Expr, Relation, number, rational
 
@@ -106,12 +106,7 @@ class _Printer:
             case "mul":
                 return self.product(node)
             case "div":
-                top, bottom = map(self.text, node.args)
-                if re.match(r"d\b", top) and re.match(
-                    r"d(\^\{\w+\})? [A-Za-z\\]", bottom
-                ):  # not a derivative
-                    bottom = bottom.replace(" ", r" \cdot ", 1).replace(r"\cdot \cdot", r"\cdot", 1)
-                return rf"\frac{{{top}}}{{{bottom}}}"
+                return self.fraction(*node.args)
             case "pow":
                 return self.power(node)
             case "sqrt":
@@ -134,6 +129,13 @@ class _Printer:
 
     def term(self, node: Expr) -> str:
         return _fenced(self.text(node)) if node.op == "add" or _unsigned(node) else self.text(node)
+
+    def fraction(self, top: Expr, bottom: Expr) -> str:
+        first, *rest = self.factors(bottom)
+        below = self.text(bottom)
+        if rest and self.text(top)[0] == self.text(first)[0] == "d":  # dy/dx would be a derivative
+            below = rf"{self.term(first)} \cdot {self.product(Expr('mul', tuple(rest)))}"
+        return rf"\frac{{{self.text(top)}}}{{{below}}}"
 
     def later_term(self, node: Expr) -> str:
         size = _unsigned(node)
@@ -198,7 +200,9 @@ class _Printer:
             return r" \cdot "
         head = left.args[0] if left.op == "pow" else left
         if head.op in ("var", "const") and right_text.startswith(("(", r"\left(")):
-            return r" \cdot " if head.name == "Gamma" else r"\,"  # K(1 + x) could be a function's value
+            return (
+                r" \cdot " if is_function_letter(head.name) else r"\,"
+            )  # K(1 + x) could be a function's value
         return r"\," if r"\mathit" in self.text(head)[:8] + right_text[:8] else " "
 
 

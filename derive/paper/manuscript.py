@@ -1,0 +1,155 @@
+"""A LaTeX manuscript as a paper: one entry for each link of each display that a comment marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.errors import InputError, suggestion
+from derive.formula.latex_reader import ORDERS, Reading
+from derive.formula.latex_tokens import Unreadable, joined
+from derive.formula.tree import Expr, Relation
+from derive.paper.manuscript_conditions import Conditions
+from derive.paper.manuscript_directives import Check, Directive, Directives, read_all
+from derive.paper.manuscript_links import Link, item_of, read_display
+from derive.paper.manuscript_source import Comment, Heading, Mathematics, Source
+from derive.paper.model import Entry, Paper
+
+
+@dataclass(frozen=True)
+class Display:
+    """A display as it reads under the comments in force."""
+
+    file: str
+    line: int
+    name: str  # that of its check, or else its label or line
+    is_marked: bool
+    links: list[Link]
+    defined: list[tuple[str, Expr]]
+    own: Conditions
+    standing: Conditions
+
+
+class Manuscript:
+    NO_DISPLAY = "manuscript"  # the name of an error that belongs to no display
+
+    def __init__(self, path: Path) -> None:
+        self.source = Source(path)
+        self.directives = Directives()
+
+    def error(self, name: str, error: Unreadable) -> Entry:
+        file, line = self.source.place(error.at)
+        return Entry(name, InputError(error.cause, (f"{file}:{line}",)), file, line)
+
+    def displays(self, unmarked_too: bool) -> Iterator[Display | Entry]:
+        """The displays in order, and an entry for each error that spoils a whole display or none."""
+        check: Check | None = None
+        own: list[Directive | Unreadable] = []
+        for event in self.source:
+            if isinstance(event, Unreadable):
+                yield self.error(self.NO_DISPLAY, event)
+            elif isinstance(event, Mathematics):
+                inline = event.environment == "inline"
+                if check and check.inline == inline:
+                    own, self.directives.waiting = own + self.directives.waiting, []
+                    yield self.read(event, check, own)
+                    check, own = None, []
+                elif unmarked_too and not inline:
+                    yield self.read(event, None, [])
+            elif isinstance(event, Heading):
+                yield from self.unanswered(check)
+                check, own = None, []
+                self.directives.heading(event.level)
+            elif isinstance(event, Comment) and (new := self.directives.add(event, self.source.macros)):
+                yield from self.unanswered(check)
+                check, own, self.directives.waiting = new, self.directives.waiting, []
+        yield from self.unanswered(check)
+        for left in self.directives.waiting[:1]:
+            unread = [d for d in self.directives.waiting if isinstance(d, Unreadable)]
+            yield self.error(
+                self.NO_DISPLAY,
+                unread[0] if unread else Unreadable("no 'check' follows this comment", left.at),
+            )
+
+    def unanswered(self, check: Check | None) -> Iterator[Entry]:
+        if check:
+            wanted = "$...$" if check.inline else "display"
+            yield self.error(
+                check.name or self.NO_DISPLAY, Unreadable(f"no {wanted} follows this comment", check.at)
+            )
+
+    def read(
+        self, display: Mathematics, check: Check | None, own: list[Directive | Unreadable]
+    ) -> Display | Entry:
+        file, line = self.source.place(display.at)
+        name = check.name if check else ""
+        if not name:
+            label = re.search(r"\\label ?\{([^{}]+)\}", joined(display.tokens))
+            name = label[1].strip() if label else f"{Path(file).stem}-{line}"
+        terms, reading = self.directives.terms, Reading()
+        try:
+            standing, stated = (read_all(part, terms, reading) for part in (self.directives.assumed, own))
+            known = standing + stated
+            # A comment may call a term by its name; in the display that name would be another variable.
+            spellings = {n: look for n, look in reading.spellings.items() if all(n != t.name for t in terms)}
+            reading = Reading(known.names, strict=True, spellings=spellings)
+            links, defined = read_display(display, self.source.macros, terms, reading, known)
+            if check:
+                _check_use(links, stated, standing + Conditions(let=defined), check.at)
+        except Unreadable as error:
+            return self.error(name, error)
+        except InputError as error:
+            return self.error(name, Unreadable(error.cause, display.at))
+        return Display(file, line, name, check is not None, links, defined, stated, standing)
+
+    def entries(self, display: Display) -> Iterator[Entry]:
+        own = display.own + Conditions(let=display.defined)
+        for number, link in enumerate(display.links, 1):
+            name = f"{display.name}/{number}" if len(display.links) > 1 else display.name
+            try:
+                if isinstance(link.relation, Unreadable):
+                    raise link.relation
+                item = item_of(name, link.relation, link, own, display.standing)
+                yield Entry(name, item, *self.source.place(link.sign.at))
+            except Unreadable as error:
+                yield self.error(name, error)
+            except InputError as error:
+                yield self.error(name, Unreadable(error.cause, link.sign.at))
+
+
+def _check_use(links: list[Link], own: Conditions, standing: Conditions, at: int) -> None:
+    """A comment that has no effect is probably a mistake."""
+    if not links:
+        raise Unreadable("the display claims nothing; state a definition with 'let'", at)
+    if own.depends and not (own.large or any(x.sign.text in ORDERS or x.conditions.large for x in links)):
+        raise Unreadable(r"'depends' needs \lesssim, \gtrsim, \asymp or 'large'", at)
+    relations = [link.relation for link in links if isinstance(link.relation, Relation)]
+    used = Conditions(relations + own.given, let=own.let + standing.let).names
+    for name in (*own.integer, *own.large, *own.depends) if len(relations) == len(links) else ():
+        if name not in used:
+            raise Unreadable(f"'{name}' is in no formula{suggestion(name, used)}", at)
+
+
+def load_manuscript(path: str | Path) -> Paper:
+    """What cannot be read becomes an entry that holds an InputError, so the rest is still checked."""
+    manuscript, entries = Manuscript(Path(path)), []
+    lines: dict[str, str] = {}
+    for display in manuscript.displays(unmarked_too=False):
+        place = f"{display.file}:{display.line}"
+        if isinstance(display, Entry):
+            entries.append(display)
+        elif display.name in lines:
+            error = InputError(
+                f"the name '{display.name}' is already used at {lines[display.name]}", (place,)
+            )
+            entries.append(Entry(display.name, error, display.file, display.line))
+        else:
+            lines[display.name] = place
+            entries += manuscript.entries(display)
+    if not entries:
+        raise InputError(
+            "no display is marked with '% derive: check'; 'derive init' lists them", (str(path),)
+        )
+    return Paper(Path(path).name, entries=entries, file=str(path))

@@ -1,0 +1,203 @@
+r"""Hypotheses as authors list them: x, y > 0, \ p \in (0, 1), \ n \in \mathbb{N}, "for n large enough"."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from derive.errors import InputError
+from derive.formula.latex_grammar import ambiguous
+from derive.formula.latex_layout import GAP, ROW, word_of
+from derive.formula.latex_names import standard_name
+from derive.formula.latex_reader import RELATIONS, Reading, refuse_decimal_comma, trimmed
+from derive.formula.latex_tokens import Token, Unreadable, joined, quoted, split, tokenize
+from derive.formula.text_reader import RELATIONS as PASTED_RELATIONS
+from derive.formula.text_reader import parse_relation
+from derive.formula.tree import Expr, Relation, number, variable
+
+CONDITION_WORDS = frozenset(
+    "for all any every each if when whenever provided assuming that such where with and "  # noqa: SIM905
+    "integer integers real sufficiently large enough".split()
+)
+_SIGNS = RELATIONS | {"!", *PASTED_RELATIONS}
+_NUMBER_SET = re.compile(r"\\math(?:bb|bf)([RNZ])(?:[_^](.+))?")
+_DOTS = r"\\[lc]?dots[cb]?|\.\.\.?"
+
+
+@dataclass
+class Conditions:
+    given: list[Relation] = field(default_factory=list)
+    integer: list[str] = field(default_factory=list)
+    let: list[tuple[str, Expr]] = field(default_factory=list)
+    large: list[str] = field(default_factory=list)
+    depends: list[str] = field(default_factory=list)
+    unknown_sets: dict[str, Unreadable] = field(default_factory=dict)  # an error only if the name is used
+
+    def __add__(self, other: Conditions) -> Conditions:
+        lists = ("given", "integer", "let", "large", "depends")
+        both = {name: getattr(self, name) + getattr(other, name) for name in lists}
+        return Conditions(**both, unknown_sets=self.unknown_sets | other.unknown_sets)
+
+    def phrases(self) -> list[str]:
+        return [
+            *map(str, self.given),
+            *(f"{name} an integer" for name in self.integer),
+            *(f"{name} = {body}" for name, body in self.let),
+            *(f"{name} large enough" for name in self.large),
+            *(f"{name} in an unknown set" for name in self.unknown_sets),
+        ]
+
+    @property
+    def names(self) -> frozenset[str]:
+        formulas: tuple[Relation | Expr, ...] = (*self.given, *(body for _, body in self.let))
+        named = [*self.integer, *dict(self.let), *self.large, *self.depends]
+        return frozenset(named).union(*(formula.variables for formula in formulas))
+
+
+def prose_of(token: Token) -> list[str] | None:
+    r"""The words of a \text that is prose and not a name such as \text{err}."""
+    command, text = word_of(token) or ("", "")
+    if command not in (r"\text", r"\mathit"):
+        return ["for", "all"] if token.text == r"\forall" else None
+    is_name = text.strip().rstrip("'").isidentifier() and text.strip().lower() not in {
+        *CONDITION_WORDS,
+        "or",
+        "as",
+        "by",
+        "since",
+    }
+    return (
+        None
+        if is_name or (command == r"\mathit" and " " not in text)
+        else re.findall(r"[^\s(),.;:\[\]]+", text)
+    )
+
+
+def _listed(tokens: list[Token], separators: set[str]) -> list[list[Token]]:
+    """The items of a list, with `a, b > 0` written out as a > 0 and b > 0."""
+    refuse_decimal_comma(tokens)
+    items = [item for piece in split(tokens, separators)[0] if joined(item := trimmed(piece)).strip()]
+    tail: list[Token] = []
+    for index in reversed(range(len(items))):
+        item = items[index]
+        sides, signs = split(item, _SIGNS)
+        if not signs:
+            items[index] = item + tail
+            continue
+        if tail and joined(item).strip()[0] in "-0123456789" and _rises_once(item) and _rises_once(tail):
+            raise ambiguous(item[0].at, "both between the bounds", "one bound for each", "write two chains")
+        tail = item[len(sides[0]) :] if joined(item).strip()[0] not in "-0123456789" else []
+    return items
+
+
+def _rises_once(tokens: list[Token]) -> bool:
+    return sum(sign.text in ("<", r"\le", "≤") for sign in split(tokens, _SIGNS)[1]) == 1
+
+
+def in_standard_names(relation: Relation) -> Relation:
+    """Plain text names variables as the manuscript's formulas do: eps is epsilon, and p1 is p_1."""
+    renamed = {name: standard for name in relation.variables if (standard := standard_name(name)) != name}
+    return relation.replace({variable(a): variable(b) for a, b in renamed.items()}) if renamed else relation
+
+
+def plain_relations(text: str, at: int) -> list[Relation]:
+    listed = re.sub(r"\band\b", ", ", text)
+    items = map(joined, _listed(tokenize(listed, at), {",", ";"})) if re.search("[,;]", listed) else [text]
+    try:
+        return [in_standard_names(parse_relation(item.strip())) for item in items]
+    except InputError as error:
+        raise Unreadable(f"{error.cause}, in '{text[:60]}'", at) from None
+
+
+def read_names(tokens: list[Token], reading: Reading, at: int) -> list[str]:
+    names = reading.expressions(split(tokens, ",")[0], at)
+    if other := [name for name in names if name.op != "var"]:
+        raise Unreadable(f"'{other[0]}' is not the name of a variable", at)
+    return [name.name for name in names]
+
+
+def _counting(tokens: list[Token]) -> list[Token]:
+    r"""Write `k = 1, 2, \dots, n` as the set that it is."""
+    for index, token in enumerate(tokens):
+        if token.text == "=" and re.match(
+            rf"[0-9]+,([0-9]+,)*({_DOTS})", joined(tokens[index + 1 : index + 20])
+        ):
+            dots = next(i for i in range(index, len(tokens)) if tokens[i].text[0] in "\\.")
+            rest = tokens[dots + 1 :]
+            while rest and rest[0].text in (".", ","):
+                rest = rest[1:]
+            last = split(rest, {",", ";", GAP})[0][0]
+            members = [
+                *tokens[index + 1 : dots],
+                Token(r"\dots", token.at),
+                Token(",", token.at),
+                *trimmed(last),
+            ]
+            signs = [Token(text, token.at) for text in (r"\in", r"\{", r"\}")]
+            return [*tokens[:index], *signs[:2], *members, signs[2], *rest[len(last) :]]
+    return tokens
+
+
+def _membership(name: str, members: list[Token], reading: Reading, at: int) -> Conditions:
+    text, x = joined(members).replace("{", "").replace("}", ""), variable(name)
+    if match := _NUMBER_SET.fullmatch(text):
+        # Authors differ on whether N and R_+ hold 0. A proof for the larger set serves both.
+        bounds = {
+            ">0": ">",
+            "++": ">",
+            "+": ">=",
+            "0": ">=",
+            r"\ge0": ">=",
+            None: ">=" if match[1] == "N" else "",
+        }
+        bounds |= {"*": ">", "+": ">", r"\ge1": ">"} if match[1] == "N" else {}
+        if (sign := bounds.get(match[2])) is not None:
+            return Conditions(
+                [Relation.of(x, sign, number(0))] if sign else [], [name] if match[1] != "R" else []
+            )
+    items = split(members[1:-1], ",")[0]
+    if text[:1] + text[-1:] == "[]" and len(items) == 1:
+        return Conditions([Relation((number(1), x, *reading.expressions(items, at)), ("<=", "<="))], [name])
+    dots = next((i for i, item in enumerate(items) if re.fullmatch(_DOTS, joined(item))), 0)
+    if members and members[0].text == r"\{" and dots and len(items) <= dots + 2:
+        first = [
+            int(text) if (text := joined(item)).isdecimal() and len(text) < 9 else -9 for item in items[:dots]
+        ]
+        if first[0] >= 0 and first == list(range(first[0], first[0] + dots)):
+            last = reading.expressions([item for item in items[dots + 1 :] if item], at)
+            return Conditions([Relation((number(first[0]), x, *last), ("<=",) * (1 + len(last)))], [name])
+    cause = f"{quoted(members)} is not an interval or a set of numbers that derive knows"
+    return Conditions(unknown_sets={name: Unreadable(cause, at)})
+
+
+def read_conditions(tokens: list[Token], reading: Reading) -> Conditions:
+    """Tokens without layout. After "where" or "with", `name = formula` is a definition."""
+    words = [word.lower() if len(word) > 1 else word for token in tokens for word in prose_of(token) or ()]
+    found = Conditions(large=[word for word in words if len(word) == 1 and "large" in words])
+    if unknown := [word for word in words if word not in CONDITION_WORDS and word not in found.large]:
+        raise Unreadable(f"the word '{unknown[0]}' is not understood in a condition", tokens[0].at)
+    listed = [token if prose_of(token) is None else Token(";", token.at) for token in tokens]
+    for phrase in split(_counting(listed), {";", ROW})[0]:
+        for item in _listed(phrase, {",", GAP, "&"}):
+            found += _condition(item, words, reading)
+    return found
+
+
+def _condition(item: list[Token], words: list[str], reading: Reading) -> Conditions:
+    sides, signs = split(item, RELATIONS)
+    at, is_integer = item[0].at, "integer" in words or "integers" in words
+    if not signs:
+        names = read_names(item, reading, at)
+        return Conditions(integer=names if is_integer else [], large=names if "large" in words else [])
+    members = trimmed(sides[-1])
+    is_interval = members and members[0].text in "([]" and len(split(members[1:-1], ",")[0]) == 2
+    if [sign.text for sign in signs] == [r"\in"] and not is_interval:
+        return _membership(read_names(sides[0], reading, at)[0], members, reading, at)
+    relation = reading.relation(item, at)
+    names = [side.name for side in relation.sides if side.op == "var"]
+    defines = signs[0].text == r"\coloneqq" or "where" in words or "with" in words
+    if defines and relation.operators == ("==",) and relation.sides[0].op == "var":
+        return Conditions(let=[(names[0], relation.sides[1])])
+    if (is_integer or "large" in words) and len(names) != 1:
+        raise Unreadable(f"it is not clear which variable of {quoted(item)} the words are about", at)
+    return Conditions([relation], names if is_integer else [], large=names if "large" in words else [])
