@@ -1,6 +1,8 @@
 from .errors import InputError as InputError
 from .formula.claim import Claim as Claim
 from .numeric.value import evaluate as evaluate
+from .paper.bounds import Guarantee as Guarantee
+from .paper.bounds import bound as bound
 from .paper.derivation import differentiate as differentiate
 from .paper.derivation import simplified as simplified
 from .paper.derivation import solve_for as solve_for
@@ -12,6 +14,7 @@ from .paper.parts import Step as Step
 from .paper.statement import Statement as Statement
 from .report.canvas import math_label as math_label
 from .report.canvas import paper_axes as paper_axes
+from .report.constant_plot import plot_constant as plot_constant
 from .report.plots import plot_claim as plot_claim
 from .search.result import Result as Result
 from .search.result import Verdict as Verdict

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive import Paper, Statement, differentiate, fixed_point, simplified, solve_for, substitute
 from derive.classification.margin import KAPPA
-from derive.classification.wording import recalled
+from derive.classification.wording import BELOW_CRITICAL_LEVEL, recalled
 
 SECTION = "Empirical risk minimisation under bracketing entropy"
 SQUARED_DIAMETER = "2*K*delta^(1/kappa)"
@@ -15,10 +15,10 @@ def add_to(paper: Paper) -> None:
     s = paper.statement(
         "proposition-4",
         "Proposition 4",
-        r"Over pairs of losses with excess risk at most $\delta$, let $D(\delta)$ be the diameter in $L_2(P)$ and "
-        r"$\phi_n(\delta) = E \sup |(P_n - P)(g - g')|$. Write "
-        r"$\psi^\flat(\delta) = \sup_{\sigma \ge \delta} \psi(\sigma)/\sigma$, and "
-        r"$V(\delta) = F (\phi_n^\flat(\delta) + \sqrt{(D^2)^\flat(\delta) t/(n\delta)} + t/(n\delta))$.",
+        r"Over pairs of losses with excess risk at most $\delta$, let $D(\delta)$ be the diameter in "
+        r"$L_2(P)$ and $\phi_n(\delta) = E \sup |(P_n - P)(g - g')|$. Write "
+        r"$\psi^\flat(\delta) = \sup_{\sigma \ge \delta} \psi(\sigma)/\sigma$, and $V(\delta) = F "
+        r"(\phi_n^\flat(\delta) + \sqrt{(D^2)^\flat(\delta) t/(n\delta)} + t/(n\delta))$.",
         section=SECTION,
     )
     s.parameter("F", "F >= 1", "the factor in front of $V$", default=4)
@@ -41,9 +41,10 @@ def add_to(paper: Paper) -> None:
     s = paper.statement(
         "proposition-3",
         "Proposition 3",
-        r"Assume $d\mu/d\nu \le c_\mu$, (10) and (19); or (10) and (23), with $c_\mu = 1$. Let $\hat f$ minimise the "
-        r"empirical risk over a class that contains $f^*$; it is assumed to exist and be measurable. Then "
-        r"$P(d(\hat f) > C_* \max(\lambda_n, (t/n)^{1/\theta})) \le e^{1-t}$ for every $t > 0$.",
+        r"Assume $d\mu/d\nu \le c_\mu$, (10) and (19); or (10) and (23), with $c_\mu = 1$. Let $\hat f$ "
+        "minimise the empirical risk over a class that contains $f^*$; it is assumed to exist and be "
+        r"measurable. Then $P(d(\hat f) > C_* \max(\lambda_n, (t/n)^{1/\theta})) \le e^{1-t}$ for every "
+        "$t > 0$.",
         section=SECTION,
     )
     s.equation(19, r"the bracketing entropy of the rules in $L_1(\nu)$ is at most $B\varepsilon^{-\rho}$")
@@ -71,8 +72,8 @@ def _entropy_integral(s: Statement) -> None:
         "diameter",
         f"m_1 + m_2 <= {SQUARED_DIAMETER}",
         ["0 < x_1 <= delta", "0 < x_2 <= delta", "m_1 <= K*x_1^(1/kappa)", "m_2 <= K*x_2^(1/kappa)"],
-        r"The squared distance between two losses is at most the sum of the rules' distances $m_1$, $m_2$ from "
-        "$f^*$, which Lemma 1 bounds: this is (20).",
+        "The squared distance between two losses is at most the sum of the rules' distances $m_1$, $m_2$ "
+        "from $f^*$, which Lemma 1 bounds: this is (20).",
         any="kappa K",
     )
     size = ("u", solve_for("u", "2*sqrt(c_mu*u) == epsilon"))
@@ -85,8 +86,8 @@ def _entropy_integral(s: Statement) -> None:
     )
     s.argue(
         "brackets",
-        r"Two brackets of size $u$ in $L_1(\nu)$ give one of size $2\sqrt{c_\mu u}$ in $L_2(P)$ for the difference "
-        "of the losses. Taking pairs doubles the entropy.",
+        r"Two brackets of size $u$ in $L_1(\nu)$ give one of size $2\sqrt{c_\mu u}$ in $L_2(P)$ for the "
+        "difference of the losses. Taking pairs doubles the entropy.",
     )
     s.step(
         "entropy",
@@ -216,7 +217,11 @@ def _theorem_2(paper: Paper) -> None:
     s.constant("D", "C_star", "the constant of the critical level")
     s.constant("tail", "exp(1 - c*n*lambda^theta)", "the bound of the theorem", kind="definition")
     s.bound(
-        "tail", "lambda > D*lambda_n", "empirical risk minimisation over the class", beside="proposition-3"
+        "tail",
+        "lambda > D*lambda_n",
+        "empirical risk minimisation over the class",
+        otherwise=BELOW_CRITICAL_LEVEL,
+        beside="proposition-3",
     )
     opaque = "C_star theta kappa"
     s.step(

@@ -18,7 +18,7 @@ _u, _y = sympy.symbols("u y")
 
 
 def _derivatives() -> list[Any]:
-    """The profile S(u), which rises from 0 to 1 and is flat at both ends, and its derivatives along a line."""
+    """The profile S(u), which rises from 0 to 1 and is flat at the ends, and its derivatives on a line."""
     rise = sympy.Poly((_u * (1 - _u)) ** (SMOOTHNESS - 1), _u, _y).integrate(_u)
     found = [rise * (1 / rise(1, 0))]
     for _ in range(SMOOTHNESS):
@@ -41,12 +41,12 @@ def add_bump(paper: Paper) -> None:
     s = paper.statement(
         "bump",
         "A concrete bump",
-        r"A function is in the Hölder class $(\beta, L)$ if it is within $L\|x' - x\|_2^\beta$ of its Taylor "
-        r"polynomial at $x$, whose degree is the largest integer strictly below $\beta$. On the unit cell with "
-        rf"centre $z$, let $\psi(x) = c_2 S(u)$, where $u = {STEEPNESS}({SUPPORT} - \|x - z\|_2^2)$ is clipped to "
-        rf"$[0, 1]$ and $S'$ is a multiple of $u^{SMOOTHNESS - 1} (1-u)^{SMOOTHNESS - 1}$. For "
-        rf"$\beta \le {SMOOTHNESS}$ and in any dimension, every half signed sum of translates of $\psi$ is in the "
-        r"class $(\beta, L_\psi)$.",
+        r"A function is in the Hölder class $(\beta, L)$ if it is within $L\|x' - x\|_2^\beta$ of its "
+        r"Taylor polynomial at $x$, whose degree is the largest integer strictly below $\beta$. On the "
+        r"unit cell with centre $z$, let $\psi(x) = c_2 S(u)$, where "
+        rf"$u = {STEEPNESS}({SUPPORT} - \|x - z\|_2^2)$ is clipped to $[0, 1]$ and $S'$ is a multiple of "
+        rf"$u^{SMOOTHNESS - 1} (1-u)^{SMOOTHNESS - 1}$. For $\beta \le {SMOOTHNESS}$ and in any dimension, "
+        r"every half signed sum of translates of $\psi$ is in the class $(\beta, L_\psi)$.",
         section=SECTION,
     )
     s.take("construction", "C_M c_2")
@@ -83,9 +83,9 @@ def add_bump(paper: Paper) -> None:
             )
     s.argue(
         "taylor",
-        r"The translates have disjoint supports, so along any line the $j$-th derivative of a half signed sum is at "
-        r"most $c_2 j! \Lambda^j/2$. By Taylor's theorem the remainder of degree $\ell$, at a distance $t$, is at most "
-        r"$c_2 (\Lambda t)^{\ell+1}/2$, and also at most $c_2 (\Lambda t)^\ell$.",
+        "The translates have disjoint supports, so along any line the $j$-th derivative of a half signed "
+        r"sum is at most $c_2 j! \Lambda^j/2$. By Taylor's theorem the remainder of degree $\ell$, at a "
+        r"distance $t$, is at most $c_2 (\Lambda t)^{\ell+1}/2$, and also at most $c_2 (\Lambda t)^\ell$.",
         use="profile ends derivative-1",
     )
     s.step(

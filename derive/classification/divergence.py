@@ -18,9 +18,10 @@ def _kl_chi2(paper: Paper) -> None:
     s = paper.statement(
         "kl-chi2",
         "Kullback-Leibler and chi-squared divergences",
-        r"$KL \le \log(1 + \chi^2) \le \chi^2$. Two laws (28) with one marginal, whose regression functions lie in "
-        r"$[a, 1-a]$ and within $\gamma$ of each other in $L_2(\mu)$, have $KL \le k\gamma^2$. Over $n$ "
-        r"observations $KL$ adds up. The route chi2 is the best that goes through $\chi^2$.",
+        r"$KL \le \log(1 + \chi^2) \le \chi^2$. Two laws (28) with one marginal, whose regression "
+        r"functions lie in $[a, 1-a]$ and within $\gamma$ of each other in $L_2(\mu)$, have "
+        r"$KL \le k\gamma^2$. Over $n$ observations $KL$ adds up. The route chi2 is the best that goes "
+        r"through $\chi^2$.",
         section=SECTION,
     )
     s.equation(24, r"$KL(P, Q) = \int \log(dP/dQ) \, dP$ and $\chi^2(P, Q) = \int (dP/dQ - 1)^2 \, dQ$")
@@ -42,7 +43,8 @@ def _kl_chi2(paper: Paper) -> None:
         "jensen",
         "log(x) <= log(m) + x/m - 1",
         ["x > 0", "m > 0"],
-        r"Let $x = dP/dQ$, whose mean under $P$ is $m = 1 + \chi^2$. Taking means gives $KL \le \log(1 + \chi^2)$.",
+        r"Let $x = dP/dQ$, whose mean under $P$ is $m = 1 + \chi^2$. Taking means gives "
+        r"$KL \le \log(1 + \chi^2)$.",
     )
     s.step("logarithm", "log(1 + x) <= x", "x >= 0", r"With $x = \chi^2$.")
     s.step(
@@ -128,9 +130,9 @@ def _theorem_3(paper: Paper) -> None:
     s = paper.statement(
         "theorem-3",
         "Theorem 3",
-        r"Let $M + 1 \ge 3$ laws have one marginal, and regression functions that lie in $[a, 1-a]$ wherever they "
-        r"differ. If (25) and (26) hold for all $i \ne j$, then every classifier satisfies (27). Here $\|\cdot\|$ "
-        "may be any pseudo-distance.",
+        r"Let $M + 1 \ge 3$ laws have one marginal, and regression functions that lie in $[a, 1-a]$ "
+        r"wherever they differ. If (25) and (26) hold for all $i \ne j$, then every classifier satisfies "
+        r"(27). Here $\|\cdot\|$ may be any pseudo-distance.",
         section=SECTION,
     )
     s.equation(25, r"$\|\eta_i - \eta_j\|_{L_2(\mu)} \le \gamma$")
@@ -143,12 +145,13 @@ def _theorem_3(paper: Paper) -> None:
         "disjoint",
         "y > s/2",
         ["x + y >= s", "x < s/2"],
-        r"A classifier is within $s/2$ of at most one Bayes rule: $x$ and $y$ are its distances from two of them.",
+        "A classifier is within $s/2$ of at most one Bayes rule: $x$ and $y$ are its distances from two "
+        "of them.",
     )
     s.argue(
         "apply-lemma-3",
-        r"Let $A_i$ be the event $\|\hat f - f^*_i\| < s/2$, and $Q_i$ the law of the sample under $P_i$. Its "
-        r"divergence from $Q_0$ is $x \le n k \gamma^2$.",
+        r"Let $A_i$ be the event $\|\hat f - f^*_i\| < s/2$, and $Q_i$ the law of the sample under $P_i$. "
+        r"Its divergence from $Q_0$ is $x \le n k \gamma^2$.",
         use="disjoint kl-chi2 lemma-3",
     )
     s.step(

@@ -17,12 +17,12 @@ from derive.classification import (
 
 paper = Paper(
     "Optimal exponential bounds on the accuracy of classification",
-    "After Kerkyacharian, Tsybakov, Temlyakov, Picard and Koltchinskii, Constructive Approximation 39 (2014) "
-    "421-444. The formulas are derived here following the paper's argument; they are not quoted from it. "
-    "The textbook route makes that argument explicit (or the standard one, for Lemma 3 and Proposition 5), and "
-    "the sharp route is the best that we can prove. "
-    r"Throughout, $\eta(x) = P(Y = 1 \mid X = x)$, $\mu$ is the law of $X$, $f_\eta$ is the rule that says 1 "
-    r"where $\eta \ge 1/2$, $f^* = f_\eta$ is the Bayes rule, $d(f) = R(f) - R^*$ is the excess risk, and "
+    "After Kerkyacharian, Tsybakov, Temlyakov, Picard and Koltchinskii, Constructive Approximation 39 "
+    "(2014) 421-444. The formulas are derived here following the paper's argument; they are not quoted "
+    "from it. The textbook route makes that argument explicit (or the standard one, for Lemma 3 and "
+    "Proposition 5), and the sharp route is the best that we can prove. Throughout, "
+    r"$\eta(x) = P(Y = 1 \mid X = x)$, $\mu$ is the law of $X$, $f_\eta$ is the rule that says 1 where "
+    r"$\eta \ge 1/2$, $f^* = f_\eta$ is the Bayes rule, $d(f) = R(f) - R^*$ is the excess risk, and "
     r"$\|\cdot\|$ is the norm of $L_1(\mu)$.",
     routes="textbook sharp",
     notation={"epsilon": r"\varepsilon", "lambda_0_prime": r"\lambda'_{0}", "C_star": "C_{*}"},

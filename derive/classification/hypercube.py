@@ -17,7 +17,8 @@ def add_to(paper: Paper) -> None:
     s.equation(30, "any two of the vectors differ in at least $b/8$ places")
     s.cite(
         "code",
-        r"For $b \ge 8$ there are $M + 1$ sign vectors of length $b$, with $M \ge 2^{b/8}$, that satisfy (30).",
+        r"For $b \ge 8$ there are $M + 1$ sign vectors of length $b$, with $M \ge 2^{b/8}$, that satisfy "
+        "(30).",
         recalled("Tsybakov 2009, Lemma 2.9"),
     )
     _construction(paper)
@@ -30,14 +31,16 @@ def _construction(paper: Paper) -> None:
         "The hypercube of laws",
         r"Cut the unit cube into $b = q^d$ cells. For signs $\sigma$ let "
         r"$\eta_\sigma = (1 + \sum_i \sigma_i \phi_i)/2$, where $\phi_i$ is a shift of "
-        r"$\delta^{1/(1+\alpha)} \psi(qx)$, and the bump $\psi$ is supported inside its cell and takes its maximum "
-        r"$c_2$ on a plateau. The marginal is (31). Every $\eta_\sigma$ lies in $[a, 1-a]$ and satisfies the weak "
-        r"margin condition, but not (1). Unless they are given, $c_2$ and $C$ are as large as $C_M$ allows.",
+        r"$\delta^{1/(1+\alpha)} \psi(qx)$, and the bump $\psi$ is supported inside its cell and takes its "
+        r"maximum $c_2$ on a plateau. The marginal is (31). Every $\eta_\sigma$ lies in $[a, 1-a]$ and "
+        "satisfies the weak margin condition, but not (1). Unless they are given, $c_2$ and $C$ are as "
+        "large as $C_M$ allows.",
         section=SECTION,
     )
     s.equation(
         31,
-        r"$\mu$ puts mass $w = C\delta^{\alpha/(1+\alpha)}/b$ on each plateau, and the rest where every $\phi_i$ is 0",
+        r"$\mu$ puts mass $w = C\delta^{\alpha/(1+\alpha)}/b$ on each plateau, and the rest where every "
+        r"$\phi_i$ is 0",
     )
     s.take("kl-chi2", "a")
     s.parameter("delta", "0 < delta < 1", "the scale of the bumps")
@@ -69,8 +72,8 @@ def _construction(paper: Paper) -> None:
     s.step("total-mass", "b*w < 1", text="The plateaus leave some mass over.", let=ON_PLATEAUS[1:], any="C")
     s.argue(
         "margin-zone",
-        r"On a plateau $|2\eta - 1| = h$, and wherever else $\mu$ has mass, $\eta = 1/2$. So the weak margin zone "
-        "of width $t$ has mass $bw$ if $t \\ge h/2$, and otherwise 0.",
+        r"On a plateau $|2\eta - 1| = h$, and wherever else $\mu$ has mass, $\eta = 1/2$. So the weak "
+        r"margin zone of width $t$ has mass $bw$ if $t \ge h/2$, and otherwise 0.",
     )
     s.step(
         "weak-margin",
@@ -86,9 +89,9 @@ def _proposition_5(paper: Paper) -> None:
     s = paper.statement(
         "proposition-5",
         "Proposition 5",
-        r"Take the laws of the hypercube whose signs form a Varshamov-Gilbert code, with distances measured on the "
-        r"plateaus. Every classifier satisfies (35), and for $0 < \lambda < \lambda_0$, with "
-        r"$\delta = \lambda/\lambda_0$, it satisfies (36).",
+        "Take the laws of the hypercube whose signs form a Varshamov-Gilbert code, with distances "
+        r"measured on the plateaus. Every classifier satisfies (35), and for $0 < \lambda < \lambda_0$, "
+        r"with $\delta = \lambda/\lambda_0$, it satisfies (36).",
         section=SECTION,
     )
     s.equation(32, r"$\|\eta_i - \eta_j\|_{L_2(\mu)}^2 \le b w h^2$")

@@ -36,9 +36,9 @@ def _definitions(paper: Paper) -> None:
     s = paper.statement(
         "margin",
         "The margin condition",
-        r"The margin condition (1) allows no ties: $\mu(\eta = 1/2) = 0$. The weak margin condition counts only "
-        r"$0 < |\eta - 1/2| \le t$, and so allows them. If (1) holds for $t \le t_0$ only, it holds for all $t$ "
-        r"with the constant $\max(C_M, t_0^{-\alpha})$.",
+        r"The margin condition (1) allows no ties: $\mu(\eta = 1/2) = 0$. The weak margin condition counts "
+        r"only $0 < |\eta - 1/2| \le t$, and so allows them. If (1) holds for $t \le t_0$ only, it holds "
+        r"for all $t$ with the constant $\max(C_M, t_0^{-\alpha})$.",
         section="Definitions",
     )
     s.equation(1, r"$\mu(|\eta - 1/2| \le t) \le C_M t^\alpha$ for all $t > 0$")
@@ -119,8 +119,8 @@ def _proposition_1(paper: Paper) -> None:
     )
     s.argue(
         "integrals",
-        r"An integrand that is at least $2t$ on a set, or at most $2t$, has an integral at least, or at most, "
-        "$2t$ times the mass of that set.",
+        "An integrand that is at least $2t$ on a set, or at most $2t$, has an integral at least, or at "
+        "most, $2t$ times the mass of that set.",
     )
 
 
@@ -128,8 +128,8 @@ def _remarks(paper: Paper) -> None:
     s = paper.statement(
         "remark-1",
         "Remark 1",
-        "No distribution satisfies (1) unless $C_M$ is at least the constant below. The weak condition has no "
-        "such limit.",
+        "No distribution satisfies (1) unless $C_M$ is at least the constant below. The weak condition "
+        "has no such limit.",
         section=SECTION,
     )
     s.take("proposition-1", "c_M")
@@ -157,8 +157,8 @@ def _remarks(paper: Paper) -> None:
     s = paper.statement(
         "remark-2",
         "Remark 2",
-        r"$\alpha = \infty$ means that $|\eta - 1/2| \ge t_0$ almost surely. Then (10) holds with $\kappa = 1$. "
-        "This case has its own constants, which are not limits of formulas in $C_M$.",
+        r"$\alpha = \infty$ means that $|\eta - 1/2| \ge t_0$ almost surely. Then (10) holds with "
+        r"$\kappa = 1$. This case has its own constants, which are not limits of formulas in $C_M$.",
         section=SECTION,
     )
     s.constant("kappa", 1, "the margin parameter", kind="exponent")
@@ -207,8 +207,8 @@ def _plug_in(paper: Paper) -> None:
     s = paper.statement(
         "proposition-2",
         "Proposition 2",
-        r"If $\|\bar\eta - \eta\|_\infty \le \varepsilon$, then (13) holds, even under the weak margin condition "
-        r"(this is Lemma 5.1 of Audibert and Tsybakov). Under (1), also "
+        r"If $\|\bar\eta - \eta\|_\infty \le \varepsilon$, then (13) holds, even under the weak margin "
+        "condition (this is Lemma 5.1 of Audibert and Tsybakov). Under (1), also "
         r"$\|f_{\bar\eta} - f^*\| \le C_{\mathrm{distance}} \varepsilon^\alpha$. For $\alpha = \infty$ and "
         r"$\varepsilon < t_0$ the two rules agree.",
         section=SECTION,
@@ -278,6 +278,6 @@ def _plug_in(paper: Paper) -> None:
         "two-zones",
         "m + m_bar <= C_weak*epsilon^alpha",
         ["epsilon > 0", f"m <= {zone}", f"m_bar <= {zone}"],
-        r"Where the rules differ, $\eta$ or $\bar\eta$ is not $1/2$, so the point is in one of two weak margin "
-        "zones.",
+        r"Where the rules differ, $\eta$ or $\bar\eta$ is not $1/2$, so the point is in one of two weak "
+        "margin zones.",
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive import Paper, Statement, rate, simplified, solve_for, substitute
-from derive.classification.wording import HARD_MARGIN, recalled
+from derive.classification.wording import BELOW_CRITICAL_LEVEL, HARD_MARGIN, recalled
 
 SECTION = "Empirical risk minimisation on a net"
 ABOVE_CRITICAL_LEVEL = "lambda >= D*lambda_n"
@@ -25,18 +25,18 @@ def add_to(paper: Paper) -> None:
     s.constant("c_u", "4/3", "the factor of the deviation: two thirds of the summands' size", range="c_u > 0")
     s.cite(
         "inequality",
-        "The mean $Z$ of $n$ independent centred variables, at most 2 in size and of variance at most $v$, has "
-        r"$P(Z \ge u) \le \exp(-n u^2/(c_v v + c_u u))$.",
+        "The mean $Z$ of $n$ independent centred variables, at most 2 in size and of variance at most "
+        r"$v$, has $P(Z \ge u) \le \exp(-n u^2/(c_v v + c_u u))$.",
         recalled("Bernstein's inequality"),
     )
 
     s = paper.statement(
         "theorem-1",
         "Theorem 1",
-        r"Assume (1), not just the weak condition, and (14). Let $\hat f$ minimise the empirical risk over the "
-        r"plug-in rules of a minimal $\varepsilon$-net. Then "
-        r"$P(d(\hat f) \ge \lambda) \le 2\exp(-c n \lambda^\theta)$ for $\lambda \ge D \lambda_n$. Far above that "
-        r"level the constant in the exponent tends to $c_{\mathrm{up}}$.",
+        r"Assume (1), not just the weak condition, and (14). Let $\hat f$ minimise the empirical risk over "
+        r"the plug-in rules of a minimal $\varepsilon$-net. Then "
+        r"$P(d(\hat f) \ge \lambda) \le 2\exp(-c n \lambda^\theta)$ for $\lambda \ge D \lambda_n$. Far "
+        r"above that level the constant in the exponent tends to $c_{\mathrm{up}}$.",
         section=SECTION,
     )
     s.equation(14, r"the sup-norm entropy of the regression functions is at most $B \varepsilon^{-r}$")
@@ -97,12 +97,18 @@ def _constants(s: Statement) -> None:
         kind="definition",
     )
     s.bound(
-        "tail", ABOVE_CRITICAL_LEVEL, "the classifier of Theorem 1", route="textbook", beside="corollary-2"
+        "tail",
+        ABOVE_CRITICAL_LEVEL,
+        "the classifier of Theorem 1",
+        otherwise=BELOW_CRITICAL_LEVEL,
+        route="textbook",
+        beside="corollary-2",
     )
     s.bound(
         "tail_at_radius",
         "d_bar < lambda",
-        r"a bound on $AC_n$: the net's radius is tuned to $\lambda$, so this is not the classifier of Theorem 1",
+        r"a bound on $AC_n$: the net's radius is tuned to $\lambda$, so this is not the classifier of "
+        "Theorem 1",
         route="sharp",
         tune="epsilon",
         beside="corollary-2",
@@ -112,9 +118,10 @@ def _constants(s: Statement) -> None:
 def _net(s: Statement) -> None:
     s.argue(
         "nearest-point",
-        r"Take $\lambda \le 1$, as no excess risk is greater. The net has a point $\bar\eta$ within $\varepsilon$ "
-        r"of $\eta$, whose rule has an excess risk of at most $\bar d$ by (13). If $d(\hat f) \ge \lambda$, some "
-        r"rule of the net with $x = d(f) \ge \lambda$ does no worse than $f_{\bar\eta}$ on the sample.",
+        r"Take $\lambda \le 1$, as no excess risk is greater. The net has a point $\bar\eta$ within "
+        r"$\varepsilon$ of $\eta$, whose rule has an excess risk of at most $\bar d$ by (13). If "
+        r"$d(\hat f) \ge \lambda$, some rule of the net with $x = d(f) \ge \lambda$ does no worse than "
+        r"$f_{\bar\eta}$ on the sample.",
         use="proposition-2",
     )
     s.step("net", "d_bar <= lambda/2", ABOVE_CRITICAL_LEVEL, "This is (16).", any="c_1")
@@ -181,21 +188,22 @@ def _by_chernoff(s: Statement) -> None:
         "chernoff",
         f"{substitute('1 - p - q + p*z + q/z', z=best)} == 1 - (sqrt(p) - sqrt(q))^2",
         ["0 < q <= p", "p + q <= 1"],
-        "The loss of $f$ less that of the net point is $1$ with probability $p$, $-1$ with probability $q$, and "
-        "otherwise 0. This is its generating function at the best argument.",
+        "The loss of $f$ less that of the net point is $1$ with probability $p$, $-1$ with probability "
+        "$q$, and otherwise 0. This is its generating function at the best argument.",
     )
     step(
         "hellinger",
         "(sqrt(p) - sqrt(q))^2 >= (p - q)^2/(2*(p + q))",
         ["p > 0", "q >= 0"],
-        r"Here $p - q = x - \bar x$ is the gap between the two excess risks, and $p + q$ is the mass where the "
-        "rules differ.",
+        r"Here $p - q = x - \bar x$ is the gap between the two excess risks, and $p + q$ is the mass where "
+        "the rules differ.",
     )
     step("power", "(1 - y)^n <= exp(-n*y)", ["0 <= y < 1"], "The observations are independent.")
     s.argue(
         "mass-of-disagreement",
-        r"Where the two rules differ exactly one of them is wrong, so (10) gives $c_M (p+q)^\kappa \le x + \bar x$, "
-        r"that is, $p + q \le K (x + \bar x)^{1/\kappa}$. Chernoff's bound then applies, and $q = 0$ is its limit.",
+        "Where the two rules differ exactly one of them is wrong, so (10) gives "
+        r"$c_M (p+q)^\kappa \le x + \bar x$, that is, $p + q \le K (x + \bar x)^{1/\kappa}$. Chernoff's "
+        "bound then applies, and $q = 0$ is its limit.",
         use="chernoff hellinger power lemma-1/invert",
         route="sharp",
     )
@@ -209,14 +217,21 @@ def _by_chernoff(s: Statement) -> None:
         "falls-with-the-net-point",
         f"{_chernoff('lambda', 'x_bar')} >= {_chernoff('lambda', 'y')}",
         ["0 <= x_bar <= y < lambda"],
-        r"and for a net point as bad as it can be. With $y = \bar d$, the union over a net of any radius gives "
-        r"$P(d(\hat f) \ge \lambda) \le \exp(B\varepsilon^{-r} - n(\lambda - \bar d)^2/(2K(\lambda + \bar d)^{1/\kappa}))$.",
+        "and for a net point as bad as it can be.",
+    )
+    s.step(
+        "any-radius",
+        "exp(H)*exp(-n*y) <= tail_at_radius",
+        ["d_bar < lambda", "H <= B*epsilon^(-r)", f"y >= {_chernoff('lambda', 'd_bar')}"],
+        "The union over a net of any radius and of entropy $H$, each of whose rules has the exponent $y$.",
+        route="sharp",
+        any="kappa K epsilon",
     )
     step(
         "chernoff-exponent",
         f"{_chernoff('lambda', 'lambda/2')} >= c_1*lambda^theta",
         [],
-        r"At the radius of the theorem, $y = \lambda/2$ will do.",
+        r"At the radius of the theorem, $\bar d \le \lambda/2$.",
     )
     step(
         "far-above",

@@ -23,13 +23,16 @@ def _rates(paper: Paper) -> None:
     s = paper.statement(
         "rates",
         "The critical level",
-        r"At the critical level $\lambda_n$, the exponent $n\lambda^\theta$ balances the entropy. Its order is faster "
-        r"than $n^{-1/2}$ exactly when $\alpha > r$, and tends to $1/n$ as $\alpha \to \infty$. In Theorem 2, "
-        r"$\alpha\rho$ plays the part of $r$. The power $\theta$ falls from 2 to 1 as $\alpha$ rises from 0.",
+        r"At the critical level $\lambda_n$, the exponent $n\lambda^\theta$ balances the entropy. Its "
+        r"order is faster than $n^{-1/2}$ exactly when $\alpha > r$, and tends to $1/n$ as "
+        r"$\alpha \to \infty$. In Theorem 2, $\alpha\rho$ plays the part of $r$. The power $\theta$ falls "
+        r"from 2 to 1 as $\alpha$ rises from 0.",
         section=SECTION,
     )
     s.equation(4, r"$AC_n(M, \lambda) \le 2\exp(-c n \lambda^\theta)$ for $\lambda \ge D\lambda_n$")
-    s.equation(5, r"$AC_n(M, \lambda) \ge p_0$ for $\lambda \le D_1 \lambda_n$, for some such class")
+    s.equation(
+        5, r"$AC_n(M, \lambda) \ge p_0$ for $\lambda \le D_1 \lambda_n$ below $\lambda'_0$, on some class"
+    )
     s.equation(
         6,
         r"$AC_n(M, \lambda) \ge p_0 \exp(-c_4 n \lambda^\theta)$ for $D_1 \lambda_n < \lambda < \lambda'_0$",
@@ -47,7 +50,7 @@ def _rates(paper: Paper) -> None:
     s.step(
         "balance",
         balance.replace("lambda", "lambda_n"),
-        text=r"A net that reaches excess risk $\lambda$ has radius $\lambda^{1/(1+\alpha)}$, and so this entropy.",
+        text=r"The entropy is that of a net of radius $\lambda^{1/(1+\alpha)}$.",
     )
     s.step("theorem-1", f"{_exponent(paper, 'theorem-1')} == -nu", text="It is the level of Theorem 1,")
     s.step(
@@ -85,9 +88,9 @@ def _holder(paper: Paper) -> None:
     s = paper.statement(
         "holder",
         "Hölder classes",
-        r"Regression functions in a Hölder class of smoothness $\beta$ in dimension $d$ satisfy (37). For one fixed "
-        r"marginal, and under (1), their Bayes rules satisfy (38). Theorems 1 and 2 then give one rate, and Theorem 2 "
-        r"applies exactly when $\alpha\beta > d$.",
+        r"Regression functions in a Hölder class of smoothness $\beta$ in dimension $d$ satisfy (37). For "
+        "one fixed marginal, and under (1), their Bayes rules satisfy (38). Theorems 1 and 2 then give "
+        r"one rate, and Theorem 2 applies exactly when $\alpha\beta > d$.",
         section=SECTION,
     )
     s.equation(37, r"the sup-norm entropy is at most $B\varepsilon^{-r}$, with $r = d/\beta$")
@@ -122,7 +125,8 @@ def _holder(paper: Paper) -> None:
     )
     s.argue(
         "brackets",
-        r"These two rules bracket $f^*$, and by (1) the bracket has mass at most $u = C_M (2\varepsilon)^\alpha$.",
+        "These two rules bracket $f^*$, and by (1) the bracket has mass at most "
+        r"$u = C_M (2\varepsilon)^\alpha$.",
         use="bracket entropy",
     )
     s.step(
@@ -149,8 +153,9 @@ def _expected_risk(paper: Paper) -> None:
         "expected-risk",
         "The expected excess risk",
         r"A tail of at most $A\exp(-c n \lambda^\theta)$ above $D\lambda_n$ gives "
-        r"$E d(\hat f) \le D\lambda_n + A\Gamma(1 + 1/\theta)(cn)^{-1/\theta}$, whose second term is of lower order. "
-        r"For Theorem 1, $A = 2$, and the sum is at most $D_{\mathrm{mean}} \lambda_n$. With (5), this gives (7).",
+        r"$E d(\hat f) \le D\lambda_n + A\Gamma(1 + 1/\theta)(cn)^{-1/\theta}$, whose second term is of "
+        r"lower order. For Theorem 1, $A = 2$, and the sum is at most $D_{\mathrm{mean}} \lambda_n$. With "
+        "(5), this gives (7).",
         section=SECTION,
     )
     s.equation(7, r"the minimax expected excess risk is of the order of $\lambda_n$")
@@ -205,8 +210,8 @@ def _regression(paper: Paper) -> None:
     s = paper.statement(
         "regression",
         "Comparison with regression",
-        r"In regression, entropy numbers of order $n^{-s}$ give the level $\lambda_n$ and the exponent $n\lambda^2$. "
-        r"That is classification with $\alpha = 0$ and $r = 1/s$.",
+        r"In regression, entropy numbers of order $n^{-s}$ give the level $\lambda_n$ and the exponent "
+        r"$n\lambda^2$. That is classification with $\alpha = 0$ and $r = 1/s$.",
         section=SECTION,
     )
     s.equation(8, r"$AC_n$ stays above a constant for $\lambda$ below a multiple of $\lambda_n$")

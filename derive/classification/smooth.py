@@ -15,11 +15,12 @@ def add_to(paper: Paper) -> None:
     s = paper.statement(
         "theorem-4",
         "Theorem 4",
-        r"Consider the laws on the cube of dimension $d$ with the weak margin condition and $\eta$ in the Hölder "
-        r"class $(\beta, L)$. For $0 < \lambda < \lambda'_0$ there is a marginal, which depends on $\lambda$, for "
-        r"which $AC_n \ge p_0$ if $\lambda \le D_1 \lambda_n$, and $AC_n \ge p_0 \exp(-c_4 n \lambda^\theta)$ "
-        r"otherwise. With the tie-free constants the same holds under (1) itself, so that the upper and lower "
-        r"bounds are about one class; that needs $C_M \ge 2^\alpha$ and $C_M L^\alpha > 1$.",
+        r"Consider the laws on the cube of dimension $d$ with the weak margin condition and $\eta$ in the "
+        r"Hölder class $(\beta, L)$. For $0 < \lambda < \lambda'_0$ there is a marginal, which depends on "
+        r"$\lambda$, for which $AC_n \ge p_0$ if $\lambda \le D_1 \lambda_n$, and "
+        r"$AC_n \ge p_0 \exp(-c_4 n \lambda^\theta)$ otherwise. With the tie-free constants the same holds "
+        "under (1) itself, so that the upper and lower bounds are about one class; that needs "
+        r"$C_M \ge 2^\alpha$ and $C_M L^\alpha > 1$.",
         section=SECTION,
     )
     s.take("proposition-5", "C_M c_2 C c_4 lambda_0 p_0 theta delta")
@@ -81,7 +82,8 @@ def _with_ties(s: Statement) -> None:
     )
     s.argue(
         "conclusion",
-        r"The family of Proposition 5 at $\delta = \lambda/\lambda_0$ lies in the class, so (36) bounds $AC_n$.",
+        r"The family of Proposition 5 at $\delta = \lambda/\lambda_0$ lies in the class, so (36) bounds "
+        "$AC_n$.",
         use="proposition-5 bump smoothness",
     )
     s.bound(
@@ -121,9 +123,10 @@ def _conclude(s: Statement, suffix: str, limit: str) -> None:
 def _without_ties(s: Statement) -> None:
     s.argue(
         "ramp",
-        r"To remove the ties, shrink the cells into a cube of side $1 - W$, and add to every $\eta_\sigma$ the ramp "
-        r"$h_0 ((x_1 - 1 + W)_+/W)^\beta$. Move the mass that is not on plateaus to the face $x_1 = 1$, where "
-        r"every $\eta_\sigma$ is $1/2 + h_0$. That adds nothing to $\gamma$, so $c_4$ stays.",
+        r"To remove the ties, shrink the cells into a cube of side $1 - W$, and add to every $\eta_\sigma$ "
+        r"the ramp $h_0 ((x_1 - 1 + W)_+/W)^\beta$. Move the mass that is not on plateaus to the face "
+        r"$x_1 = 1$, where every $\eta_\sigma$ is $1/2 + h_0$. That adds nothing to $\gamma$, so $c_4$ "
+        "stays.",
         use="proposition-5",
     )
     s.constant("h_0", solve_for("h_0", "C_M*h_0^alpha == 1"), "the height of the ramp", range="h_0 > 0")
@@ -154,7 +157,8 @@ def _without_ties(s: Statement) -> None:
         "ramp-is-holder",
         "(x + y)^s - x^s <= y^s",
         ["x > 0", "y > 0", "0 < s <= 1"],
-        r"For the fractional part $s$ of $\beta$. Integrating $\ell$ times, $x_+^\beta$ is in the class $(\beta, 1)$.",
+        r"For the fractional part $s$ of $\beta$. Integrating $\ell$ times, $x_+^\beta$ is in the class "
+        r"$(\beta, 1)$.",
     )
     s.step("share-of-the-ramp", "h_0/W^beta <= L*W^beta", text="The ramp takes a share of $L$,", any="h_0")
     s.step(

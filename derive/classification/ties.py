@@ -13,11 +13,12 @@ def add_to(paper: Paper) -> None:
     s = paper.statement(
         "ties",
         "Ties",
-        r"Under the weak margin condition alone, (10), Lemma 1 and Theorem 1 fail. Let one point have $\eta = 1/2$, "
-        r"and another, of mass $m = 10^{-4}$, have $\eta = 1$. Take the net $\{(1/2, 1), (0, 0)\}$, with $\alpha = 3$, "
-        r"$C_M = 8$, $B = 1$, $r = 1/2$, $n = 10^8$ and $\lambda = m$. Then $P(d(\hat f) \ge \lambda) > 0.158$, while "
-        "the textbook bound of Theorem 1 is below 0.0015. (13) and Corollary 1 survive ties; Remark 1 and the distance "
-        "bound of Proposition 2 do not.",
+        "Under the weak margin condition alone, (10), Lemma 1 and Theorem 1 fail. Let one point have "
+        r"$\eta = 1/2$, and another, of mass $m = 10^{-4}$, have $\eta = 1$. Take the net "
+        r"$\{(1/2, 1), (0, 0)\}$, with $\alpha = 3$, $C_M = 8$, $B = 1$, $r = 1/2$, $n = 10^8$ and "
+        r"$\lambda = m$. Then $P(d(\hat f) \ge \lambda) > 0.158$, while the textbook bound of Theorem 1 is "
+        "below 0.0015. (13) and Corollary 1 survive ties; Remark 1 and the distance bound of Proposition "
+        "2 do not.",
         section="Ties",
     )
 
@@ -42,12 +43,13 @@ def add_to(paper: Paper) -> None:
     )
     s.argue(
         "vote",
-        "The two rules say 1 everywhere and 0 everywhere. The second has excess risk $m$, and is chosen when fewer "
-        "than half of the labels are 1; each is 1 with probability $(1 + m)/2$.",
+        "The two rules say 1 everywhere and 0 everywhere. The second has excess risk $m$, and is chosen "
+        "when fewer than half of the labels are 1; each is 1 with probability $(1 + m)/2$.",
     )
     s.cite(
         "berry-esseen",
-        r"The law of a standardised sum of $n$ independent copies is within $E|X|^3/(\sigma^3 \sqrt{n})$ of the normal.",
+        r"The law of a standardised sum of $n$ independent copies is within $E|X|^3/(\sigma^3 \sqrt{n})$ "
+        "of the normal.",
         recalled("The Berry-Esseen theorem, with the constant 1"),
     )
     skew = "(1 + m^2)/sqrt(1 - m^2)"

@@ -14,11 +14,12 @@ def add_to(paper: Paper) -> None:
     s = paper.statement(
         "two-point",
         "The two-point bound",
-        r"An atom of mass $w$ has $\eta = 1/2 \pm h$, and elsewhere $\eta = 1$. Both laws satisfy (1), and the wrong "
-        r"label on the atom costs $\lambda = 2hw$. In the worse of the two cases no classifier errs less often than "
-        r"majority vote with fair ties, whose error lies between $e^{-2nI}/4$ and $e^{-nI}/2$. As $\lambda \to 0$, "
-        r"$I \sim c_{\mathrm{low}} \lambda^\theta$. That is a limit, first in $n$, for classes that contain both "
-        r"laws: $\exp(-c_{\mathrm{low}} n \lambda^\theta)$ is not a bound at finite $n$.",
+        r"An atom of mass $w$ has $\eta = 1/2 \pm h$, and elsewhere $\eta = 1$. Both laws satisfy (1), and "
+        r"the wrong label on the atom costs $\lambda = 2hw$. In the worse of the two cases no classifier "
+        "errs less often than majority vote with fair ties, whose error lies between $e^{-2nI}/4$ and "
+        r"$e^{-nI}/2$. As $\lambda \to 0$, $I \sim c_{\mathrm{low}} \lambda^\theta$. That is a limit, "
+        r"first in $n$, for classes that contain both laws: $\exp(-c_{\mathrm{low}} n \lambda^\theta)$ is "
+        "not a bound at finite $n$.",
         section=SECTION,
     )
     s.parameter("h", "0 < h < 1/2", "the margin on the atom")
@@ -53,14 +54,14 @@ def _testing(s: Statement) -> None:
     s.step(
         "affinity",
         "1 - w + 2*w*sqrt((1/2 + h)*(1/2 - h)) == exp(-I)",
-        text=r"The sum of $\sqrt{pq}$ over the outcomes of one observation. For the sample it is $A = e^{-nI}$.",
+        text=r"The sum of $\sqrt{pq}$ over one observation's outcomes. For $n$ it is $A = e^{-nI}$.",
         any="h w",
     )
     s.argue(
         "neyman-pearson",
-        r"Majority vote is the likelihood ratio test, so its error, the same under both laws, is the least possible: "
-        r"$m/2$, where $m$ is the sum of $\min(p, q)$ over the samples. By the Cauchy-Schwarz inequality, "
-        r"$A^2 \le m (2 - m)$.",
+        "Majority vote is the likelihood ratio test, so its error, the same under both laws, is the least "
+        r"possible: $m/2$, where $m$ is the sum of $\min(p, q)$ over the samples. By the Cauchy-Schwarz "
+        r"inequality, $A^2 \le m (2 - m)$.",
         use="affinity lemma-1/cost-of-a-wrong-label",
     )
     s.step(

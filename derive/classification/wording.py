@@ -1,6 +1,7 @@
 """Wording that several sections share."""
 
 HARD_MARGIN = "alpha=inf"
+BELOW_CRITICAL_LEVEL = "lambda is below the critical level"
 
 
 def recalled(source: str) -> str:

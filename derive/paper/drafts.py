@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derive.formula.claim import Claim
 from derive.formula.tree import Relation
@@ -58,7 +58,7 @@ def _on_route(statement: Statement, draft: Draft, route: str) -> list[Step]:
     step = replace(step, rests_on=statement.others(used | context.statements))
     earlier = [s for id, _, name in references if name for s in statement.paper[id].steps_named(name)]
     lemmas = [s.claim for s in earlier if s.claim and s.route in ("", route)]
-    hints = {"use": lemmas, "split": written.split, "substitute": written.substitute}
+    hints: dict[str, Any] = {"use": lemmas, "split": written.split, "substitute": written.substitute}
     links = [Relation.of(*link) for link in written.show.links] if draft.chain else [written.show]
     given, let = [*context.given, *written.given], [*context.let.items(), *written.let]
     steps = []

@@ -56,7 +56,7 @@ class Paper:
         if self.symbols.setdefault(symbol.name, (symbol,)) != (symbol,):
             raise InputError(f"'{symbol.name}' is declared twice")
 
-    def assume(self, *given: Formula) -> None:
+    def assume(self, given: Formula) -> None:
         """Hypotheses that every statement shares."""
         self.assumptions += read_each("given", given, read_relation)
 
@@ -104,7 +104,8 @@ class Paper:
     def select(self, *keys: str | int) -> Paper:
         """The paper narrowed to these statements. The others stay in `statements`, to be rested on."""
         twin = self._copy()
-        twin._chosen, twin.entries = frozenset(self[key].id for key in keys), []
+        twin._chosen = frozenset(self[key].id for key in keys)
+        twin.entries = [entry for entry in self.entries if entry.name.partition("/")[0] in twin._chosen]
         return twin._checked()
 
     def set(self, settings: Iterable[str] | Mapping[str, Formula] = (), /, **values: Formula) -> Paper:

@@ -29,7 +29,7 @@ class Status(StrEnum):
     """How far a statement is established. Only PROVED means proved outright."""
 
     PROVED = "proved with everything it rests on"
-    STEPS_PROVED = "steps proved; rests on a statement that is not established"
+    STEPS_PROVED = "steps proved; rests on steps that are unchecked or not proved"
     CONDITIONAL = "steps proved; rests on citation or prose"
     CITED = "cited"
     ARGUED = "argued in prose"
@@ -110,6 +110,7 @@ class Bound:
     failure: Expr
     given: tuple[Relation, ...]
     text: str
+    otherwise: str
     route: str
     tune: str
     lower: bool

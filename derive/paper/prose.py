@@ -3,8 +3,14 @@
 from __future__ import annotations
 
 import re
+from functools import cache
+from typing import Any
 
 _MATHEMATICS = re.compile(r"\$(?=\S)([^$]+)(?<=\S)\$")
+_WITHOUT_ARGUMENT = re.compile(
+    r"\\(?!bar|hat|tilde|check|vec|dot |sqrt|.?frac|math|text|wide|over)[A-Za-z]+(?= )"
+)
+_MISSING = {"|": "‖", "ne": "≠", "mid": "|", "flat": "♭", "left": "", "right": ""}
 
 
 def pieces(prose: str) -> list[tuple[bool, str]]:
@@ -18,10 +24,19 @@ def plain(prose: str) -> str:
 
 
 def _unicode(latex: str) -> str:
-    from pylatexenc.latex2text import LatexNodes2Text
+    # The converter drops the space after a command, and braces, so that n^{1+r} would become n^1+r.
+    prepared = _WITHOUT_ARGUMENT.sub(r"\g<0>{}", latex)
+    while (bracketed := re.sub(r"([_^])\{([^{}]*)\}", r"\1(\2)", prepared)) != prepared:
+        prepared = bracketed
+    return " ".join(_converter().latex_to_text(prepared).split())
 
-    # The converter drops braces, which would turn n^{1+r} into n^1+r.
-    bracketed = latex
-    while (inner := re.sub(r"([_^])\{([^{}]*)\}", r"\1(\2)", bracketed)) != bracketed:
-        bracketed = inner
-    return LatexNodes2Text(strict_latex_spaces=False).latex_to_text(bracketed)
+
+@cache
+def _converter() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+
+    context = get_default_latex_context_db()
+    context.add_context_category("missing", [MacroTextSpec(*pair) for pair in _MISSING.items()], prepend=True)
+    # By default an unknown command would vanish.
+    context.set_unknown_macro_spec(MacroTextSpec("", lambda node: f"\\{node.macroname}"))
+    return LatexNodes2Text(context)

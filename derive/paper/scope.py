@@ -88,7 +88,7 @@ class Scope:
     def definitions(self, names: Iterable[str], opaque: Iterable[str] = ()) -> dict[str, Expr]:
         """The formulas that `names` need, each after those that it uses."""
         found: dict[str, Expr] = {}
-        done = {name for name in opaque if not self._chosen_by_hand(name)}
+        done = set(opaque)
 
         def visit(name: str, path: tuple[str, ...]) -> None:
             if name in path:
@@ -104,9 +104,9 @@ class Scope:
         return found
 
     def _chosen_by_hand(self, name: str) -> bool:
-        """Whether it is set, or is a constant whose formula has given way because others are set."""
-        when = self.symbol(name).when if self.symbols[name][0].formulas else ()
-        return any(word in self.settings for word in (name, *when))
+        """Whether it is a constant that is set, or whose formula has given way because others are set."""
+        is_constant = name in self.symbols and self.symbols[name][0].formulas
+        return bool(is_constant) and any(word in self.settings for word in (name, *self.symbol(name).when))
 
     def expand_relation(self, relation: Relation) -> Relation:
         return Relation(tuple(map(self.expand, relation.sides)), relation.operators)
@@ -118,7 +118,7 @@ class Scope:
             bodies[variable(name)] = replace(body, bodies)
         return replace(formula, bodies)
 
-    def context(self, names: Iterable[str], opaque: Sequence[str] = ()) -> Context:
+    def context(self, names: Sequence[str], opaque: Sequence[str] = ()) -> Context:
         """The ranges, values and shared assumptions that bear on `names`, however indirectly."""
         wanted = set(names)
         while True:
@@ -131,10 +131,12 @@ class Scope:
             wanted |= variables_of([*definitions.values(), *shared, *ranges])
             if wanted == reached:
                 break
+        # A step holds for any value of an opaque constant, or of a parameter with a default. But a constant
+        # that is set by hand is a number, and goes with their actual values.
+        by_hand = any(map(self._chosen_by_hand, reached))
+        if by_hand and opaque:
+            return self.context(names)
         context = Context(statements={self.symbol(name).statement for name in reached & self.symbols.keys()})
-        # A step holds for every value of a parameter with a default, but a constant that is set by hand
-        # is a number, and goes with the default.
-        by_hand = any(self.symbol(name).formulas for name in reached & self.symbols.keys() & {*self.settings})
         for name in free:
             setting = self.settings.get(name) or (self.default(name) if by_hand else None)
             if setting and setting.value:
@@ -147,7 +149,7 @@ class Scope:
         return context
 
     def _conditions(self, names: Iterable[str]) -> list[Relation]:
-        """What using these constants assumes: their `given`, and the range of a parameter that they replace."""
+        """What these constants assume: their `given`, and the range of a parameter that they replace."""
         found: list[Relation] = []
         for name in sorted(self.symbols.keys() & set(names)):
             usual, symbol = self.symbols[name][0], self.symbol(name)

@@ -12,6 +12,7 @@ from derive.formula.claim import Claim
 from derive.formula.reading import Formula, read_each, read_expression, read_name, read_relation
 from derive.formula.tree import Expr, Relation, variable
 from derive.paper.drafts import Draft, resolve
+from derive.paper.outline import outline
 from derive.paper.parts import Bound, Constant, ConstantKind, Status, Step, StepKind
 from derive.paper.scope import Scope, Symbol, Symbols, Unavailable, variables_of
 from derive.paper.settings import Setting
@@ -51,6 +52,7 @@ class Statement:
         self.equations: dict[str, str] = {}
         self.rates: dict[str, Rate] = {}
         self.bounds: list[Bound] = []
+        self.complete = True  # whether every step could be read
         self._symbols: Symbols = {}
         self._named: list[str] = []  # what it declares, or takes by name
         self._assumptions: list[Relation] = []
@@ -59,6 +61,9 @@ class Statement:
 
     def __repr__(self) -> str:
         return f"<Statement {self.id}: {self.title}>"
+
+    def __str__(self) -> str:
+        return outline(self)
 
     # Writing.
 
@@ -74,7 +79,7 @@ class Statement:
         """A parameter of this statement alone. `default` is its value where numbers are wanted."""
         self._declare(read_parameter(self.id, name, range, text, integer, default))
 
-    def assume(self, *given: Formula) -> None:
+    def assume(self, given: Formula) -> None:
         """Hypotheses that all the steps share. Unlike a range, they stay when a parameter is set."""
         self._assumptions += read_each("given", given, read_relation)
 
@@ -205,17 +210,21 @@ class Statement:
         text: str = "",
         *,
         route: str = "",
+        otherwise: str = "",
         tune: str = "",
         lower: bool = False,
         beside: Words = (),
     ) -> None:
         """A bound on the probability of failure, in the parameters `n` and `lambda`, for `derive bound`.
 
-        It holds under `given` for every positive value of `tune`. It is shown `beside` those statements too.
+        It holds under `given`, for every positive value of `tune`; `otherwise` says what a failure of
+        `given` means. It is shown `beside` those statements too.
         """
         formula, conditions = read_expression(failure), read_each("given", given, read_relation)
         self._require(variables_of([formula, *conditions]) | {"n", "lambda", *words(tune)})
-        self.bounds.append(Bound(self.id, formula, conditions, text, route, tune, lower, words(beside)))
+        self.bounds.append(
+            Bound(self.id, formula, conditions, text, otherwise, route, tune, lower, words(beside))
+        )
 
     def _require(self, names: Iterable[str]) -> None:
         known = self.symbols
@@ -288,7 +297,7 @@ class Statement:
 
     @property
     def constants(self) -> list[Constant]:
-        """Once for each route: those that it derives, and those that it takes from statements not selected."""
+        """Once for each route: those that it derives, and those taken from statements not selected."""
         before = self.paper.statements[: self.paper.statements.index(self)]
         shown = [s for s in before if self.paper.is_selected(s)]
         scopes, found = [self.scope(route) for route in self.routes], []
@@ -362,17 +371,19 @@ class Statement:
         found = {verdicts.get(step.name) for step in own if step.claim}
         if found & {"refuted", "undefined", "vacuous"}:
             return Status.FAILED
-        if found - {"proved"} or not (own or below):
+        if found - {"proved"} or not (self.complete and own):
             return Status.OPEN
-        if any(verdicts.get(step.name) != "proved" for step in below if step.claim):
+        bare = any(not (self.paper[id].complete and self.paper[id].steps) for id in self.foundations)
+        if bare or any(verdicts.get(step.name) != "proved" for step in below if step.claim):
             return Status.STEPS_PROVED if found else Status.OPEN
-        if own and not found:
+        if not found:
             return Status.CITED if all(step.kind == StepKind.CITED for step in own) else Status.ARGUED
         return Status.PROVED if all(step.claim for step in own + below) else Status.CONDITIONAL
 
     def copied_into(self, paper: Paper) -> Statement:
         twin = Statement(paper, self.id, self.title, self.text, self.section)
         twin.equations, twin._symbols = dict(self.equations), dict(self._symbols)
+        twin.complete = self.complete
         twin.rates, twin.bounds, twin._named = dict(self.rates), list(self.bounds), list(self._named)
         twin._assumptions, twin._drafts = list(self._assumptions), dict(self._drafts)
         return twin

@@ -1,0 +1,234 @@
+"""Numbers to use: from any two of n, lambda and the probability of failure, the third, certified.
+
+Floating point only chooses the tuning. Every answer is then checked in exact or ball arithmetic, and
+rounded to the safe side.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from derive.errors import InputError
+from derive.formula.reading import Formula
+from derive.formula.tree import Expr, Relation, number
+from derive.kernel.witness import is_true
+from derive.numeric.point import Undecided, decimal
+from derive.paper.parts import Bound
+from derive.paper.prose import plain
+from derive.paper.scope import Scope, Unavailable, variables_of
+from derive.paper.settings import Setting, read_settings
+from derive.paper.statement import Statement
+from derive.paper.tuning import DECADES, best_tuning
+
+QUANTITIES = ("n", "lambda", "failure")
+DIGITS = 6
+
+Point = dict[str, Expr]
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """With `n` observations, the tolerance `lambda_` is missed with probability at most `failure`.
+
+    On the route "lower" the value found is instead one that no method improves on. Where there is no
+    guarantee it is None, and `reason` says why.
+    """
+
+    route: str
+    n: int | None
+    lambda_: Decimal | None
+    failure: Decimal | None
+    text: str = ""
+    reason: str = ""
+    tuning: dict[str, Decimal] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        values = zip(QUANTITIES, (self.n, self.lambda_, self.failure), strict=True)
+        numbers = {name: None if value is None else f"{Decimal(value):g}" for name, value in values}
+        more = {
+            "note": self.text,
+            "reason": self.reason,
+            "tuning": {k: f"{v:g}" for k, v in self.tuning.items()},
+        }
+        return {"route": self.route, **numbers, **{key: value for key, value in more.items() if value}}
+
+
+class _NotApplicable(InputError):
+    """The parameters are unset, or outside the hypotheses."""
+
+
+def bound(
+    statement: Statement, settings: Iterable[str] | Mapping[str, Formula] = (), /, **values: Formula
+) -> list[Guarantee]:
+    """Set the parameters and two of `n`, `lambda` and `failure`; get the third on each route."""
+    chosen = {**statement.paper.settings, **read_settings(settings), **read_settings(values)}
+    wanted = [name for name in QUANTITIES if name not in chosen]
+    paper = statement.paper.set({name: s for name, s in chosen.items() if name != "failure"})
+    bounds = [b for s in paper.statements for b in s.bounds if statement.id in (b.statement, *b.beside)]
+    if not bounds:
+        others = dict.fromkeys(id for s in paper.statements for b in s.bounds for id in (s.id, *b.beside))
+        raise InputError(f"{statement.id} has no bound" + f"; these have: {', '.join(others)}" * bool(others))
+    if len(wanted) != 1:
+        raise InputError("set exactly two of n, lambda and failure")
+    paper.select(statement.id)
+    asked = {name: _number(chosen[name]) for name in QUANTITIES if name in chosen}
+    if "failure" in asked and not _holds(Relation((number(0), asked["failure"], number(1)), ("<", "<")), {}):
+        raise InputError("a probability of failure is strictly between 0 and 1", (str(chosen["failure"]),))
+    found = []
+    for each in bounds:
+        free = [name for name in (*wanted, each.tune) if name not in ("", "failure", *chosen)]
+        home = paper.set({name: Setting(name, None, None) for name in free})[each.statement]
+        routes = [each.route] if each.route else paper.routes or ("",)
+        for route in routes[-1:] if each.lower else routes:
+            blank = _blank(
+                "lower" if each.lower else route, asked, plain(_note(each, home.scope(route), chosen))
+            )
+            try:
+                found.append(_Problem(each, home.scope(route), asked, free).answer(blank, wanted[0]))
+            except _NotApplicable as error:
+                if not each.lower or len(bounds) == 1:
+                    raise InputError(error.cause, (statement.id,)) from None
+                found.append(replace(blank, reason=f"does not apply: {error.cause}"))
+    return found
+
+
+def _number(setting: Setting) -> Expr:
+    if not setting.value or setting.variables:
+        raise InputError("a bound needs one number here", (str(setting),))
+    return setting.value
+
+
+def _blank(route: str, asked: Point, text: str) -> Guarantee:
+    n = int(Decimal(decimal(asked["n"], DECADES))) if "n" in asked else None
+    rest = (Decimal(decimal(asked[name], 15)) if name in asked else None for name in QUANTITIES[1:])
+    return Guarantee(route, n, next(rest), next(rest), text)
+
+
+def _note(stated: Bound, scope: Scope, chosen: Mapping[str, Setting]) -> str:
+    with suppress(Unavailable):
+        roots = variables_of([stated.failure, *stated.given])
+        used = roots | variables_of(scope.definitions(roots).values())
+        if by_hand := sorted(name for name in used & chosen.keys() if scope.symbols[name][0].formulas):
+            return f"{stated.text} (taking {', '.join(by_hand)} as set; `derive check` says if that is sound)"
+    return stated.text
+
+
+def _holds(relation: Relation, point: Point) -> bool:
+    """Whether it is certainly true."""
+    with suppress(Undecided):
+        return is_true(relation, point)
+    return False
+
+
+class _Problem:
+    """One bound on one route, with every parameter a number but those in `free`."""
+
+    def __init__(self, stated: Bound, scope: Scope, asked: Point, free: list[str]) -> None:
+        self.stated, self.level, self.tuned = stated, asked.get("failure"), stated.tune in free
+        try:
+            self.failure = scope.expand(stated.failure)
+            own = [scope.expand_relation(relation) for relation in stated.given]
+        except Unavailable as missing:
+            raise _NotApplicable(f"'{missing}' has no value in this case") from None
+        known = {name: s for name, s in scope.known.items() if name not in free}
+        needed = variables_of([self.failure, *own]).difference(free)
+        if unset := sorted(needed - known.keys()):
+            raise _NotApplicable(f"set {', '.join(unset)}")
+        self.point = {name: _number(s) for name, s in known.items() if name in needed or s.value}
+        # Each condition, and what to say when it fails.
+        self.conditions = {
+            expanded: plain(stated.otherwise) or f"it needs {written}"
+            for written, expanded in zip(stated.given, own, strict=True)
+        }
+        for hypothesis in scope.hypotheses([stated.failure, *stated.given]):
+            if not hypothesis.variables <= {*self.point, *free}:
+                continue
+            if not hypothesis.variables.isdisjoint(free):
+                self.conditions[hypothesis] = f"it needs {hypothesis}"
+            elif not _holds(hypothesis, self.point):
+                raise _NotApplicable(f"the hypothesis {hypothesis} fails")
+
+    def answer(self, blank: Guarantee, wanted: str) -> Guarantee:
+        if self.tuned:
+            name = self.stated.tune
+            value = best_tuning(self.failure, list(self.conditions), self.point, self.level, wanted, name)
+            if value is None:
+                return replace(blank, reason=f"no guarantee, for any {name}")
+            self.point[name], blank = number(Fraction(value)), replace(blank, tuning={name: value})
+        if wanted == "failure":
+            return self._with_failure(blank)
+        if self.stated.lower and not any(map(self._meets_conditions, self._decades(wanted))):
+            raise _NotApplicable(self._broken(self._decades(wanted)[0]))
+        return self._with_n(blank) if wanted == "n" else self._with_lambda(blank)
+
+    def _broken(self, point: Point) -> str:
+        return next((why for condition, why in self.conditions.items() if not _holds(condition, point)), "")
+
+    def _meets_conditions(self, point: Point) -> bool:
+        return not self._broken(point)
+
+    def _decades(self, name: str) -> list[Point]:
+        return [self.point | {name: number(Fraction(10) ** k)} for k in range(-DECADES * (name != "n"), 1)]
+
+    def _settled(self, name: str, value: Fraction | int) -> bool:
+        """Whether the failure is certainly within the level or, for a lower bound, certainly above it."""
+        point = self.point | {name: number(value)}
+        assert self.level
+        comparison = Relation.of(self.failure, ">" if self.stated.lower else "<=", self.level)
+        return self._meets_conditions(point) and _holds(comparison, point)
+
+    def _with_failure(self, blank: Guarantee) -> Guarantee:
+        lower = self.stated.lower
+        if broken := self._broken(self.point):
+            return replace(blank, reason=f"{'does not apply' if lower else 'no guarantee'}: {broken}")
+        if not (lower or _holds(Relation.of(self.failure, "<", number(1)), self.point)):
+            return replace(blank, reason="no guarantee: the bound is not below 1", tuning={})
+        try:
+            return replace(
+                blank, failure=Decimal(decimal(self.failure, DIGITS, "down" if lower else "up", self.point))
+            )
+        except ArithmeticError:
+            return replace(blank, reason="the probability is too small to write down")
+
+    def _with_n(self, blank: Guarantee) -> Guarantee:
+        def enough(n: int) -> bool:
+            return self._settled("n", n) != self.stated.lower
+
+        for k in range(DECADES + 1):
+            if enough(10**k):
+                return replace(blank, n=_least(enough, 10**k // 10, 10**k))
+        return replace(blank, reason=f"no guarantee for n up to 1e{DECADES}")
+
+    def _with_lambda(self, blank: Guarantee) -> Guarantee:
+        lower = self.stated.lower
+
+        def reached(value: Fraction) -> bool:
+            return self._settled("lambda", value) != lower
+
+        for k, unit in _units():
+            if reached(unit * 10**DIGITS):
+                break
+        else:
+            return replace(blank, reason=f"no guarantee for lambda up to 1e{DECADES}")
+        figures = _least(lambda m: reached(m * unit), 10 ** (DIGITS - 1), 10**DIGITS) - lower
+        if not self._settled("lambda", figures * unit):
+            return replace(blank, reason="does not apply: it excludes no tolerance at this level")
+        return replace(blank, lambda_=Decimal(figures).scaleb(k).normalize())
+
+
+def _units() -> Iterator[tuple[int, Fraction]]:
+    """The value of the last digit, for each decade in rising order."""
+    return ((k - DIGITS, Fraction(10) ** (k - DIGITS)) for k in range(-DECADES, DECADES + 1))
+
+
+def _least(holds: Callable[[int], bool], low: int, high: int) -> int:
+    """A whole number in (low, high] at which it holds, just after one at which it does not."""
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
