@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, islice, product
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,22 @@ STRICT = ("<", ">", "!=")
 ROUNDS = 60
 PLAN_VARIANTS = 5
 ON_END = 1e-14  # a double this near a closed end stands for the end
-SECONDS_FOR_A_PLAINER_WITNESS = 1.0
+AT_ROOT = 1e-11  # how well bisection locates a tie
+SECONDS_FOR_A_PLAINER_WITNESS = 0.5
+
+
+class Effort(NamedTuple):
+    chains: int
+    generations: int
+    tries: int
+    tolerance: float  # how well the end of a descent locates a tie; 0 to guess no closed forms
+
+
+BRIEF, NARROW, DEEP = Effort(32, 10, 1, 0.0), Effort(24, 45, 4, 1e-6), Effort(64, 60, 4, 1e-6)
+
+
+def _negated(link: Link) -> Link:
+    return link[0], NEGATED[link[1]], link[2]
 
 
 def _plainest_first(points: Points, chosen: Mask) -> Iterator[dict[str, float]]:
@@ -59,10 +74,11 @@ class _Search:
         conditions = dict.fromkeys(link for link, _ in domain_conditions(*claim.conclusion.sides))
         self.conditions = [link for link in conditions if link[0].variables]
 
+    def _plan_for(self, links: Iterable[Link], variant: int) -> Plan:
+        return plan_for(tuple(links), self.claim.variables, frozenset(self.claim.integer), variant)
+
     def plan(self, variant: int = 0, *aims: Link) -> Plan:
-        return plan_for(
-            (*self.hypotheses, *aims), self.claim.variables, frozenset(self.claim.integer), variant
-        )
+        return self._plan_for((*self.hypotheses, *aims), variant)
 
     def cloud(self, plan: Plan, count: int, plain: float) -> dict[str, Array]:
         points = walk(plan, count, RandomChoice(self.rng, plain))
@@ -102,34 +118,35 @@ class _Search:
             for guess in islice(product(*guesses), 6):
                 yield place_near(plan, dict(zip(point, guess, strict=True)), ON_END, exact=True)
 
-    def descend(
-        self, plan: Plan, goal: Link, cloud: Points, chains: int, generations: int, free: float
-    ) -> Suspects:
+    def descend(self, plan: Plan, goal: Link, cloud: Points, effort: Effort, free: float) -> Suspects:
+        """Minimise the goal's gap from points of the cloud, and inspect where that ends."""
         count = len(cloud[self.claim.variables[0]])
         if not count:
             return
         # Each chain starts at the best of a few points: the best of all are too much alike.
-        scores = tightness(goal, cloud, {}, np.array(self.random.randrange(2)))
-        rivals = self.rng.integers(0, count, (self.random.choice((2, 4, 16)), chains))
-        descent = Descent(
-            plan,
-            goal,
-            select(cloud, rivals[scores[rivals].argmin(axis=0), np.arange(chains)]),
-            self.rng,
-            free,
-        )
-        for _ in descent.generations(generations):
-            if goal[1] != "==" and (descent.score < 0).any():
+        scores = tightness(goal, cloud, {}, self.random.randrange(2))
+        rivals = self.rng.integers(0, count, (self.random.choice((2, 4, 16)), effort.chains))
+        starts = select(cloud, rivals[scores[rivals].argmin(axis=0), np.arange(effort.chains)])
+        descent = Descent(plan, goal, starts, self.rng, free)
+        for _ in descent.generations(effort.generations):
+            if (descent.score < 0).any():
                 break
             yield None
+        ends = descent.best()
         yield from self.inspect(
-            plan, descent.best(), 4 if generations > 20 else 1, 1e-6 if generations > 20 else 0
+            plan, select(ends, admissible(self.plan(), ends, {})), effort.tries, effort.tolerance
         )
+
+    def through_hypothesis(self, link: Link, variant: int) -> Suspects:
+        """For a thin region: start where `show` fails, and work towards a hypothesis that has no solved form."""
+        others = [other for other in self.hypotheses if other != link]
+        plan = self._plan_for([*others, _negated(self.random.choice(self.shown))], variant)
+        yield from self.descend(plan, _negated(link), self.cloud(plan, 500, plain=0.1), DEEP, free=1)
 
     def aims(self) -> list[Link]:
         """Conditions to add to the hypotheses, so that the sampler lands where claims tend to fail."""
         goals = [*self.shown, *self.conditions]
-        aims = [(left, NEGATED[operator], right) for left, operator, right in goals if operator != "=="]
+        aims = [_negated(goal) for goal in goals if goal[1] != "=="]
         aims += [(left, "==", right) for left, operator, right in goals if operator in ("<", ">")]
         for node in subexpressions(*self.claim.conclusion.sides):
             if node.op in ("min", "max"):
@@ -146,28 +163,30 @@ class _Search:
         yield from self.inspect(plan, cloud, 3)
         for goal in self.shown[:3]:
             if goal[1] != "==":
-                yield from self.descend(plan, goal, cloud, 32, 10, free=0.9)
+                yield from self.descend(plan, goal, cloud, BRIEF, free=0.9)
 
     def thorough(self) -> Suspects:
-        aims = self.aims()
+        """Every method in turn, again and again, with the variables in other orders."""
+        aims, random = self.aims(), self.random
+        edges = [link for link in self.conditions if link[0].op != "var"]
         for turn in range(ROUNDS):
-            plan = self.plan(turn % PLAN_VARIANTS)
+            variant, goal = turn % PLAN_VARIANTS, self.shown[turn % len(self.shown)]
+            plan = self.plan(variant)
             cloud = self.cloud(plan, 3000, plain=0.3)
-            yield from self.inspect(plan, cloud, 6, 1e-11)
-            goal = self.shown[turn % len(self.shown)]
-            yield from self.descend(plan, goal, cloud, 64, 60, free=self.random.choice((1, 1, 0.8, 0.5)))
-            for aim in aims[8 * turn :][:8] or self.random.sample(aims, min(2, len(aims))):
-                aimed = self.plan(turn % PLAN_VARIANTS, aim)
-                yield from self.inspect(aimed, self.cloud(aimed, 300, plain=0.7), 3, 1e-11)
+            yield from self.inspect(plan, cloud, 6, AT_ROOT)
+            yield from self.descend(plan, goal, cloud, DEEP, random.choice((1, 1, 0.8, 0.5)))
+            for aim in aims[8 * turn :][:8] or random.sample(aims, min(2, len(aims))):
+                aimed = self.plan(variant, aim)
+                yield from self.inspect(aimed, self.cloud(aimed, 300, plain=0.7), 3, AT_ROOT)
                 yield None
             for _ in range(3):
-                yield from Explorer(self.claim, plan, goal, self.random).suspects(25, 50)
-            edges = [link for link in self.conditions if link[0].op != "var"]
-            others = [goal] * (goal[1] in STRICT) + self.random.sample(edges, min(1, len(edges)))
-            for other in others:
+                yield from Explorer(self.claim, plan, goal, random).suspects(25, 50)
+            for tie in [goal] * (goal[1] in STRICT) + random.sample(edges, min(1, len(edges))):
                 yield from self.descend(
-                    plan, other, self.cloud(plan, 200, plain=1), 24, 45, self.random.choice((0, 0.5, 1))
+                    plan, tie, self.cloud(plan, 200, plain=1), NARROW, random.choice((0, 0.5, 1))
                 )
+            if unsolved := [link for link in plan.unsolved if link in self.hypotheses and link[1] != "=="]:
+                yield from self.through_hypothesis(random.choice(unsolved), variant)
 
 
 def _sides(claim: Claim, point: Point) -> tuple[str, ...]:
@@ -213,7 +232,7 @@ def refutation(claim: Claim, point: Point, failure: Failure) -> Result:
         return True
 
     if point:
-        point = shrink(_Search(claim, 0).plan(), point, fails, 40 + 20 * len(point))
+        point = shrink(_Search(claim, 0).plan(), point, fails)
     return result_at(claim, point, failures[tuple(sorted(point.items()))])
 
 
@@ -223,15 +242,21 @@ def find_counterexample(claim: Claim, seconds: float, seed: int, thorough: bool)
         failure = certify(claim, {})
         return result_at(claim, {}, failure) if failure else None
     deadline, search = time.monotonic() + seconds, _Search(claim, seed)
-    delicate = None
+    delicate: tuple[Point, Failure] | None = None
+
+    def suspects() -> Suspects:
+        yield from search.quick()
+        if thorough or delicate:
+            yield from search.thorough()
+
     with np.errstate(all="ignore"):
-        for point in search.thorough() if thorough else search.quick():
+        for point in suspects():
             if point and (failure := certify(claim, point, PRECISIONS if thorough else PRECISIONS[:3])):
                 if not failure.delicate:
                     return refutation(claim, point, failure)
-                if thorough and not delicate:
+                if not delicate:
                     delicate = point, failure
                     deadline = min(deadline, time.monotonic() + SECONDS_FOR_A_PLAINER_WITNESS)
             if time.monotonic() > deadline:
                 break
-    return delicate and refutation(claim, *delicate)
+        return refutation(claim, *delicate) if delicate else None

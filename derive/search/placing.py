@@ -18,12 +18,17 @@ from derive.search.region import Bound
 Coordinate = Any  # an fmpq, or a formula without variables
 
 MAX_DECADES = 1200  # beyond this a number is kept as m*10^k, and nothing is added to it
+MAX_EXPONENT = 1e30
 BITS = 192
 INWARD_DIGITS = 20
 
 
 def rounded(value: Number, digits: int, rounding: str = "nearest") -> Coordinate:
+    if not arb(value).is_finite() or abs(decades(value)) > MAX_EXPONENT:
+        raise Undecided
     mantissa, shift = scientific(value, digits, rounding)
+    if mantissa == 0:
+        return fmpq(0)
     if abs(shift) <= MAX_DECADES:
         return mantissa * fmpq(10) ** int(shift)
     while mantissa % 10 == 0:
@@ -33,7 +38,8 @@ def rounded(value: Number, digits: int, rounding: str = "nearest") -> Coordinate
 
 
 def decades(value: Number) -> float:
-    return float((abs(arb(value)).log() / arb.const_log10()).mid())
+    """log10 of the size, and 0 for 0."""
+    return 0.0 if value == 0 else float((abs(arb(value)).upper().log() / arb.const_log10()).mid())
 
 
 def simplest(closed: Expr) -> Coordinate:
@@ -134,7 +140,7 @@ class Room:
             value = exact + rounded(distance, digits)
         else:
             shared = max(0.0, decades(mark) - decades(distance)) if abs(mark) > 0 else 0
-            if shared > MAX_DECADES:
+            if not shared <= MAX_DECADES:
                 raise Undecided
             value = rounded(mark + distance, digits + int(shared) + (shared > 0))
         return fmpq(value.round()) if self.step.integer and isinstance(value, fmpq) else value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -11,10 +12,11 @@ from flint import arb, ctx, fmpq
 
 from derive.formula.text_printer import decimal_text
 from derive.formula.tree import Expr, number, rational
-from derive.numeric.point import Evaluator, Point, Undecided, excludes_zero
+from derive.numeric.point import Evaluator, Point, Undecided, excludes_zero, leaf
 from derive.search.placing import Coordinate, Room, bits_for, decades, place_near, rounded
 from derive.search.plan import Plan, Step
 
+MAX_SECONDS = 1.0  # shrinking takes milliseconds, but for very large formulas
 _PLAINEST = [fmpq(1), fmpq(0), fmpq(2), fmpq(1, 2), fmpq(-1), fmpq(10), fmpq(1, 10)]
 _DIGITS = (1, 2, 3, 4, 6, 9, 13, 18, 30, 60)
 
@@ -24,12 +26,12 @@ def written(coordinate: Coordinate) -> Expr:
     """1/3 as a fraction, 0.37 as a decimal, and 1 - 1e-30 as a difference."""
     if isinstance(coordinate, Expr):
         return coordinate
-    value = Fraction(int(coordinate.p), int(coordinate.q))
+    value = leaf(coordinate).value
     if decimal_text(abs(value)) is None or (value.denominator in (2, 4) and abs(value) < 2):
         return rational(value)
-    mark = Fraction(round(4 * value), 4)
-    if mark and 0 < abs(value - mark) < Fraction(1, 10**6):
-        return written(fmpq(*mark.as_integer_ratio())) + _signed(value - mark)
+    mark = rounded(coordinate, 3)
+    if isinstance(mark, fmpq) and 0 < abs(coordinate - mark) < abs(mark) / 10**7:
+        return written(mark) + _signed(leaf(coordinate - mark).value)
     return _signed(value)
 
 
@@ -58,6 +60,7 @@ def _candidates(room: Room, current: Coordinate) -> Iterator[Coordinate]:
     closed = [end.value for end in room.ends if isinstance(end.value, fmpq)]
     yield from closed
     near = [end for end in closed if abs(value - end) < abs(value) / 20]
+    yield from (rounded(value * share, 1) for share in (fmpq(1, 2), fmpq(2)))
     for mark in (fmpq(0), *near):
         distance = value - mark
         if not excludes_zero(distance):
@@ -74,20 +77,23 @@ def _candidates(room: Room, current: Coordinate) -> Iterator[Coordinate]:
 
 
 def _simpler_values(step: Step, point: Point) -> list[Coordinate]:
-    with ctx.workprec(bits_for(point)):
-        room, current = Room(step, Evaluator(point), exact=False), point[step.name]
-        limit = complexity(current)
-        values = {c for c in _candidates(room, current) if room.contains(c) and complexity(c) < limit}
+    current, values = point[step.name], set()
+    with ctx.workprec(bits_for(point)), suppress(Undecided):
+        room = Room(step, Evaluator(point), exact=False)
+        for candidate in _candidates(room, current):
+            if room.contains(candidate) and complexity(candidate) < complexity(current):
+                values.add(candidate)
     return sorted(values, key=lambda c: (complexity(c), str(c)))
 
 
-def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool], tries: int) -> Point:
-    """A simpler point at which `fails` is still true, found in at most `tries` calls."""
+def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool]) -> Point:
+    """A point that is no less simple, at which `fails` is still true."""
+    deadline = time.monotonic() + MAX_SECONDS
     seen: set[tuple[Coordinate, ...]] = set()
 
     def improves(target: Point, reach: float = 0.0) -> bool:
         nonlocal point
-        moved = place_near(plan, target, reach) if len(seen) < tries else None
+        moved = place_near(plan, target, reach) if time.monotonic() < deadline else None
         if moved is None or tuple(moved.values()) in seen or _total(moved) >= _total(point):
             return False
         seen.add(tuple(moved.values()))
@@ -104,8 +110,13 @@ def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool], tries: int)
     for _ in range(3):
         before = point
         for step in plan.steps:
-            if not step.roots and point[step.name] not in _PLAINEST[:2] and len(seen) < tries:
-                any(improves({**point, step.name: value}) for value in _simpler_values(step, point))
+            if not step.roots and point[step.name] not in _PLAINEST[:2] and time.monotonic() < deadline:
+                equal = [name for name, c in point.items() if type(c) is fmpq and c == point[step.name]]
+                any(
+                    improves({**point, **dict.fromkeys(names, value)})
+                    for value in _simpler_values(step, point)
+                    for names in ([equal, [step.name]] if len(equal) > 1 else [[step.name]])
+                )
         if point is before or len(point) == 1:
             break
     return point
