@@ -61,6 +61,9 @@ class Side:
         self.check_words(declared)
         self.check_bars()
         self.check_commas()
+        for lexeme in self.lexemes if "Gamma" in declared else ():
+            if (lexeme.type, lexeme) == ("FUNCTION", "gamma"):
+                raise ambiguous(lexeme.start_pos or 0, "Gamma*(...)", "the gamma function", r"add \cdot")
         for index, following in self.names:
             name, next_ = self.lexemes[index], self.lexemes[following]
             at, font = name.start_pos or 0, self.fonts.get(index, "")

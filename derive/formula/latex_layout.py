@@ -23,7 +23,7 @@ _SPELLINGS = {
     r"\le": "leq leqslant leqq", r"\ge": "geq geqslant geqq", r"\ne": "neq", "<": "lt", ">": "gt",
     r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom", r"\cdot": "times cdotp",
     r"\{": "lbrace", r"\}": "rbrace", "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen",
-    "|": "vert", r"\|": "Vert lVert rVert", "*": "ast star", "/": "div slash", r"\vee": "lor",
+    "|": "vert", r"\|": "Vert lVert rVert", r"\ast": "star", "/": "div slash", r"\vee": "lor",
     r"\wedge": "land",
     r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
     r"\mathcal": "mathscr", r"\log": "ln", r"\dagger": "dag", GAP: "qquad hfill", ROW: "cr newline",
@@ -38,12 +38,13 @@ _PAIRS |= {(":", "="): r"\coloneqq", ("=", ":"): r"\eqqcolon"}
 _THIN = _commands(", ; : > thinspace medspace thickspace enspace") | {"\\ ", "\\\n", "\\\t", "~"}
 _IGNORED = {" ", "$", "\u200b", "\ufeff"} | _commands(
     "! / ( ) [ ] nonumber notag displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits qedhere "
-    "qed relax allowbreak nobreak negthinspace negmedspace negthickspace mathstrut strut protect xspace small "
-    "footnotesize scriptsize normalsize large Large hfil middle bigm Bigm biggm Biggm big Big bigg Bigg"
+    "qed relax allowbreak nobreak negthinspace negmedspace negthickspace mathstrut strut protect xspace "
+    "small footnotesize scriptsize normalsize large Large hfil middle bigm Bigm biggm Biggm big Big bigg Bigg"
 )
 _LEFT, _RIGHT = _commands("left mleft bigl Bigl biggl Biggl"), _commands("right mright bigr Bigr biggr Biggr")
 _DROPPED_WITH_ARGUMENT = _commands(
-    "label tag phantom hphantom vphantom vspace mspace color intertext shortintertext noalign footnote"
+    "label tag stepcounter phantom hphantom vphantom vspace mspace color noalign footnote "
+    "intertext shortintertext"
 )
 _DROPPED_WITH_OPTION = _commands("displaybreak MoveEqLeft pagebreak")
 # Commands that leave their last argument as it is, with the number of arguments before it.
@@ -67,7 +68,7 @@ _INNER_ENVIRONMENTS = {"split": 0, "aligned": 0, "gathered": 0, "multlined": 0, 
 _SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉"
 _ROW_SPACE = re.compile(r"\[[-+\d. ]*(pt|e[xm]|[mc]m|in|\\jot|\\[a-z]*skip[a-z]*) ?\]")
 _RELATION = re.compile(r"[\s{}&]*(?:[<>=≤≥]|\\(?:[lg]e|[lg]t|ne|asymp|approx|sim)[a-z]*)[\s{}]*")
-_CODE = re.compile(r"\(U\+(0*[0-9A-F]{4,5})\)")
+_CODE = re.compile(r"\(U\+((?!0?D[89A-F][0-9A-F]{2}\))[0-9A-F]{4,5})\)")
 _WORD = re.compile(r"(\\[a-z]+)\{(.*)\}", re.DOTALL)
 
 
@@ -140,7 +141,9 @@ class _Cleaner:
 
     def thin_space(self, token: Token) -> None:
         following = self.stream.peek()
-        if following in ("(", r"\left") and self.kept and self.kept[-1].text != THIN:
+        if token.text != THIN and following in _THIN:
+            self.kept.append(Token(GAP, token.at))
+        elif following in ("(", r"\left") and self.kept and self.kept[-1].text not in (THIN, GAP):
             self.kept.append(Token(THIN, token.at))
         elif following.isdigit() and self.kept and self.kept[-1].text.isdigit():
             groups_thousands = re.fullmatch(r"[0-9]{3}(\D.*)?", joined(self.stream.pending[:-5:-1]))

@@ -23,18 +23,18 @@ FUNCTIONS |= {name: name for name in ("erf", "erfc", "cot", "sec", "csc", "coth"
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "atan": "atan"}
 _SIGNS = {
     "+": "PLUS", "-": "MINUS", r"\cdot": "TIMES", "*": "TIMES", "/": "OVER", r"\vee": "LATTICE",
-    r"\wedge": "LATTICE", "!": "BANG", ",": "COMMA", "(": "OPEN", "[": "OPEN", r"\{": "OPEN", r"\lvert": "OPEN",
-    r"\lfloor": "OPEN", r"\lceil": "OPEN", ")": "CLOSE", "]": "CLOSE", r"\}": "CLOSE", r"\rvert": "CLOSE",
-    r"\rfloor": "CLOSE", r"\rceil": "CLOSE", r"\over": "INFIX", r"\choose": "INFIX", THIN: "THIN",
+    r"\wedge": "LATTICE", "!": "BANG", ",": "COMMA", r"\over": "INFIX", r"\choose": "INFIX", THIN: "THIN",
+    **dict.fromkeys(["(", "[", r"\{", r"\lvert", r"\lfloor", r"\lceil"], "OPEN"),
+    **dict.fromkeys([")", "]", r"\}", r"\rvert", r"\rfloor", r"\rceil"], "CLOSE"),
 }  # fmt: skip
 _LETTERS = {"\\" + name: name for name in LETTERS} | {
     "\\" + written: name for written, name in VARIANTS.values()
 }
 _LETTERS |= {c: c for c in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"}
 _DECORATIONS = {"\\" + command: part for part, command in DECORATIONS.items()}
-_MARKS = {latex: part for part, latex in MARKS.items()}
-_INDEX_PARTS = {latex.strip(): part for part, latex in INDEX_SIGNS.items()} | {"*": "ast", "'": "prime"}
-_INDEX_PARTS |= {r"\min": "min", r"\max": "max", r"\inf": "inf", r"\sup": "sup"}
+_MARKS = {latex: part for part, latex in MARKS.items()} | {r"\ast": "star"}
+_INDEX_PARTS = {latex.strip(): part for part, latex in INDEX_SIGNS.items()} | {"*": "ast", r"\ast": "ast"}
+_INDEX_PARTS |= {"'": "prime", r"\min": "min", r"\max": "max", r"\inf": "inf", r"\sup": "sup"}
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1} | dict.fromkeys(_DECORATIONS, 1)
 _DIGITS = frozenset("0123456789")
 _ENDS_OPERAND = ("NUMBER", "NAME", "CLOSE", "END", "BANG", "POSITIVE")
@@ -44,9 +44,12 @@ _KINDS = {
     "| langle rangle": "a norm or an inner product",
     "mathbf boldsymbol bm vec top intercal": "a vector or a matrix",
     "dot ddot": "a derivative",
+    "ast circ": "a convolution or a composition",
+    "le ge ne in notin mid": "an event or a set",
     "dots ldots cdots dotsb dotsc": "an ellipsis",
 }
 _NOT_SCALAR = {"\\" + command: kind for commands, kind in _KINDS.items() for command in commands.split()}
+_NOT_SCALAR |= dict.fromkeys("<>=:", _NOT_SCALAR[r"\le"])
 
 
 @dataclass
@@ -59,14 +62,18 @@ class _Name:
     primes: int = 0
 
 
+def _is_near(known: str, typed: str) -> bool:
+    return known[:3] == typed[:3] and abs(len(known) - len(typed)) < 2
+
+
 def _unexpected(token: Token) -> Unreadable:
     if token.text in _NOT_SCALAR:
-        return Unreadable(f"{token.text} marks {_NOT_SCALAR[token.text]}; {NAME_IT}", token.at)
+        return Unreadable(f"{token.text} here marks {_NOT_SCALAR[token.text]}; {NAME_IT}", token.at)
     if token.text.startswith((r"\begin ", r"\end ")):
         return Unreadable(f"the {token.text.split(' ', 1)[1]} environment is not read; {NAME_IT}", token.at)
     if re.fullmatch(r"\\[A-Za-z]+", token.text):
         known = [*_LETTERS, *_ARGUMENTS, *("\\" + name for name in FUNCTIONS)]
-        nearest = suggestion(token.text, (name for name in known if name[:3] == token.text[:3] != name))
+        nearest = suggestion(token.text, (name for name in known if _is_near(name, token.text)))
         return Unreadable(f"unknown macro {token.text}{nearest}", token.at)
     return Unreadable(f"unexpected {quoted([token])}", token.at)
 
@@ -103,7 +110,7 @@ def _index(tokens: list[Token], owner: Token) -> tuple[list[str], str]:
             continue
         else:
             raise Unreadable(f"the subscript {quoted(tokens)} does not make a name; {NAME_IT}", token.at)
-        look.append(text)
+        look.append("*" if text == r"\ast" else text)
     parts = [part for part in "".join(pieces).split("_") if part]
     if not parts:
         raise Unreadable("this subscript is empty", owner.at)
@@ -176,8 +183,8 @@ class Lexer:
                 f"'{text},' has a comma; write decimals with a point and thousands without", first.at
             )
         if re.match("[eE][-+]?[0-9]", joined(ahead)) and ahead[1].at - first.at == len(text) + 1:
-            cause = f"'{text}{joined(ahead[:3])}' may hold the number e or a power of ten; add spaces, or write 10^{{...}}"
-            raise Unreadable(cause, first.at)
+            cause = f"'{text}{joined(ahead[:3])}' may hold the number e or a power of ten"
+            raise Unreadable(f"{cause}; add spaces, or write 10^{{...}}", first.at)
         self.emit("NUMBER", text, first.at)
 
     def operand(self, token: Token, stream: Stream, depth: int) -> None:

@@ -32,6 +32,7 @@ RELATIONS = frozenset(
     [*COMPARISONS, *ORDERS, *DEFINITIONS, r"\in", *("\\" + name for name in _INEXACT.split())]
 )
 IMPLICATIONS = frozenset("\\" + name for name in _LOGICAL.split())
+DOTS = r"\\[lc]?dots[cb]?|\.\.\.?"
 BLANKS = (GAP, ROW, THIN, "&")
 _BETWEEN = RELATIONS | {"+", "/", r"\cdot", r"\vee", r"\wedge"}
 
@@ -59,10 +60,10 @@ class Reading:
         return [side if isinstance(side, Unreadable) else _attempt(read, side, at) for side in lexed]
 
     def _lex(self, tokens: list[Token], at: int) -> Side:
-        if not (tokens := trimmed(tokens)):
-            raise Unreadable("a side of the relation is missing", at)
         lexer = Lexer(self.spellings)
-        lexer.read(tokens)
+        lexer.read(trimmed(tokens))
+        if all(lexeme.type == "THIN" for lexeme in lexer.lexemes):
+            raise Unreadable("a side of the relation is missing", at)
         return Side(lexer)
 
     def expressions(self, pieces: list[list[Token]], at: int) -> list[Expr]:
@@ -122,6 +123,8 @@ def refuse_decimal_comma(tokens: list[Token]) -> None:
     for index, token in outermost(tokens):
         around = tokens[max(index - 1, 0) : index + 2]
         if token.text == "," and re.fullmatch("[0-9],[0-9]", joined(around)) and around[2].at == token.at + 1:
+            if re.match(rf"[0-9,]+({DOTS})", joined(tokens[index : index + 20])):  # 1,2,\dots
+                continue
             raise Unreadable(f"{quoted(around)} has a comma; write a decimal with a point", token.at)
 
 

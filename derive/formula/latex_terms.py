@@ -12,6 +12,7 @@ from derive.formula.latex_tokens import CLOSERS, Token, Unreadable, outermost, q
 
 _SAME = {r"\lvert": "|", r"\rvert": "|", r"\mid": "|"}
 _TAKES_NEXT_TOKEN = {"_", r"\mathbb", r"\mathbf", *("\\" + command for command in DECORATIONS.values())}
+_COMMANDS = ("^", r"\sqrt", r"\frac", r"\binom")
 # After these, only an operator or the end of the side shows where a term stops.
 _GREEDY = {r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\max", r"\min", r"\lim", r"\limsup", r"\liminf"}
 _STOPS = {"+", "-", "/", ",", ".", ";", "=", "<", ">", r"\cdot", r"\vee", r"\wedge", r"\over", "|", *CLOSERS}
@@ -64,6 +65,14 @@ class Term:
         return of_square or (self.is_open and following not in _STOPS and " " not in following)
 
 
+def _is_argument(tokens: list[Token], index: int) -> bool:
+    r"""Whether this one token is a whole argument, as R is in e^R (f) and \frac{1}{R} (f)."""
+    before = [token.text for token in tokens[max(index - 2, 0) : index]]
+    if before[-1:] == ["{"] and tokens[index + 1].text == "}":
+        return before[0] in ("}", *_COMMANDS)
+    return bool(before) and before[-1] in _COMMANDS
+
+
 def with_terms_named(tokens: list[Token], terms: Iterable[Term]) -> list[Token]:
     """Put one word token in place of each term, trying the longest first."""
     by_start: dict[str, list[Term]] = {}
@@ -80,7 +89,7 @@ def with_terms_named(tokens: list[Token], terms: Iterable[Term]) -> list[Token]:
             continue
         for term in by_start.get(text, ()):
             stop = place + len(term.pattern)
-            if texts[place:stop] != term.pattern:
+            if texts[place:stop] != term.pattern or (stop > place + 1 and _is_argument(tokens, start)):
                 continue
             end = significant[stop - 1][0] + 1
             # The term keeps both braces of a pair, though those around one token are not compared.
@@ -88,8 +97,8 @@ def with_terms_named(tokens: list[Token], terms: Iterable[Term]) -> list[Token]:
             start, end = start + min(unclosed, 0), end + max(unclosed, 0)
             following = texts[stop] if stop < len(texts) else ""
             if term.is_cut_short(following) and GAP not in [token.text for token in tokens[end : end + 1]]:
-                cause = f"ambiguous: the '{following}' after the term {term.name} may belong to it; name the whole"
-                raise Unreadable(cause, tokens[start].at)
+                cause = f"ambiguous: the '{following}' after the term {term.name} may belong to it"
+                raise Unreadable(f"{cause}; name the whole", tokens[start].at)
             named += [*tokens[copied:start], Token(term.token_text, tokens[start].at)]
             copied = end
             break

@@ -88,9 +88,10 @@ class Manuscript:
         if not name:
             label = re.search(r"\\label ?\{([^{}]+)\}", joined(display.tokens))
             name = label[1].strip() if label else f"{Path(file).stem}-{line}"
-        terms, reading = self.directives.terms, Reading()
+        terms = self.directives.terms
         try:
-            standing, stated = (read_all(part, terms, reading) for part in (self.directives.assumed, own))
+            standing, reading = self.directives.standing()
+            stated = read_all(own, terms, reading)
             known = standing + stated
             # A comment may call a term by its name; in the display that name would be another variable.
             spellings = {n: look for n, look in reading.spellings.items() if all(n != t.name for t in terms)}

@@ -9,7 +9,7 @@ from derive.errors import InputError
 from derive.formula.latex_grammar import ambiguous
 from derive.formula.latex_layout import GAP, ROW, word_of
 from derive.formula.latex_names import standard_name
-from derive.formula.latex_reader import RELATIONS, Reading, refuse_decimal_comma, trimmed
+from derive.formula.latex_reader import DOTS, RELATIONS, Reading, refuse_decimal_comma, trimmed
 from derive.formula.latex_tokens import Token, Unreadable, joined, quoted, split, tokenize
 from derive.formula.text_reader import RELATIONS as PASTED_RELATIONS
 from derive.formula.text_reader import parse_relation
@@ -21,7 +21,6 @@ CONDITION_WORDS = frozenset(
 )
 _SIGNS = RELATIONS | {"!", *PASTED_RELATIONS}
 _NUMBER_SET = re.compile(r"\\math(?:bb|bf)([RNZ])(?:[_^](.+))?")
-_DOTS = r"\\[lc]?dots[cb]?|\.\.\.?"
 
 
 @dataclass
@@ -120,7 +119,7 @@ def _counting(tokens: list[Token]) -> list[Token]:
     r"""Write `k = 1, 2, \dots, n` as the set that it is."""
     for index, token in enumerate(tokens):
         if token.text == "=" and re.match(
-            rf"[0-9]+,([0-9]+,)*({_DOTS})", joined(tokens[index + 1 : index + 20])
+            rf"[0-9]+,([0-9]+,)*({DOTS})", joined(tokens[index + 1 : index + 20])
         ):
             dots = next(i for i in range(index, len(tokens)) if tokens[i].text[0] in "\\.")
             rest = tokens[dots + 1 :]
@@ -158,7 +157,7 @@ def _membership(name: str, members: list[Token], reading: Reading, at: int) -> C
     items = split(members[1:-1], ",")[0]
     if text[:1] + text[-1:] == "[]" and len(items) == 1:
         return Conditions([Relation((number(1), x, *reading.expressions(items, at)), ("<=", "<="))], [name])
-    dots = next((i for i, item in enumerate(items) if re.fullmatch(_DOTS, joined(item))), 0)
+    dots = next((i for i, item in enumerate(items) if re.fullmatch(DOTS, joined(item))), 0)
     if members and members[0].text == r"\{" and dots and len(items) <= dots + 2:
         first = [
             int(text) if (text := joined(item)).isdecimal() and len(text) < 9 else -9 for item in items[:dots]

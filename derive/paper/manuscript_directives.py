@@ -86,22 +86,29 @@ class Directives:
     def __init__(self) -> None:
         self.sections = [Section(-1)]
         self.waiting: list[Directive | Unreadable] = []  # for the next check
+        self._standing: tuple[Conditions, Reading] | None = None
 
     @property
     def terms(self) -> list[Term]:
         return [term for section in self.sections for term in section.terms]
 
-    @property
-    def assumed(self) -> list[Directive | Unreadable]:
-        return [directive for section in self.sections for directive in section.assumed]
+    def standing(self) -> tuple[Conditions, Reading]:
+        """The assumptions in force, and a reading that knows how they spell their names."""
+        if self._standing is None:
+            assumed, reading = [d for section in self.sections for d in section.assumed], Reading()
+            self._standing = read_all(assumed, self.terms, reading), reading
+        return self._standing[0], Reading(spellings=dict(self._standing[1].spellings))
 
     def heading(self, level: int) -> None:
+        self._standing = None
         self.sections = [*(section for section in self.sections if section.level < level), Section(level)]
 
     def add(self, comment: Comment, macros: Macros) -> Check | None:
         keyword, rest = _first_word(re.split(r"(?<!\\)%", comment.text)[0])
         if keyword in ("check", "inline"):
             return Check(rest, comment.at, keyword == "inline")
+        if keyword in ("assume", "term", "forget"):
+            self._standing = None
         section = self.sections[-1]
         kept = section.assumed if keyword in ("assume", "term") else self.waiting
         if keyword == "assume":

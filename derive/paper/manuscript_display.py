@@ -159,7 +159,7 @@ def chains(tokens: list[Token], environment: str) -> list[Chain]:
             raise Unreadable(f"{token.text} is not read; state the premise as a given", token.at)
     leading, tokens = _leading_conditions(tokens)
     found: list[Chain] = []
-    punctuated = in_conditions = False
+    punctuated = in_conditions = several = False
     for whole_row in split(tokens, [ROW])[0]:
         if not trimmed(row := _without_remarks(whole_row)):
             continue
@@ -168,6 +168,10 @@ def chains(tokens: list[Token], environment: str) -> list[Chain]:
         for number, clause in enumerate(clauses):
             clause.before |= {","} if punctuated and not number else set()
             if found and _carries_on(found[-1], clause, not number, environment):
+                if several and not number:
+                    raise ambiguous(
+                        clause.tokens[0].at, "more of one formula above", "of another", "write one a row"
+                    )
                 repeated = found[-1].tokens[-1].text == clause.tokens[0].text  # at the break, on both lines
                 found[-1].tokens += clause.tokens[repeated:]
                 first_of_row = min(first_of_row, len(found) - 1)
@@ -180,6 +184,7 @@ def chains(tokens: list[Token], environment: str) -> list[Chain]:
                 found.append(Chain(clause.tokens, in_conditions or is_range))
         for chain in found[first_of_row:] if conditions else ():
             chain.conditions += [*conditions, Token(ROW, conditions[-1].at)]
+        several = len(found) - first_of_row > 1 and bool(clauses)
         in_conditions = bool(conditions) and not clauses
         punctuated = [t.text for t in row if t.text not in (GAP, THIN, "&")][-1] in (*_PUNCTUATION, ".")
     for chain in found:

@@ -66,6 +66,12 @@ def _links(
     let: dict[str, Expr],
 ) -> list[Link]:
     pieces, signs = split(chain.tokens, RELATIONS)
+    if len(signs) > 1 and not pieces[0]:  # the chain began in the prose before the display
+        pieces, signs = pieces[1:], signs[1:]
+    if {"<", r"\le"} & (texts := {sign.text for sign in signs}) and {">", r"\ge"} & texts:
+        raise ambiguous(
+            signs[-1].at, "a chain that turns round", "two formulas", "separate them with a comma"
+        )
     depends: list[list[str]] = []
     for index, sign in enumerate(signs, 1):
         stream = Stream(pieces[index])

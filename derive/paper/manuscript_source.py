@@ -12,19 +12,22 @@ from pathlib import Path
 
 from derive.errors import InputError
 from derive.formula.latex_tokens import Stream, Token, Unreadable, joined, tokenize
+from derive.formula.limits import MAX_CHARACTERS
 from derive.paper.manuscript_macros import DEFINERS, Macro, Macros, definitions, endless
-from derive.paper.storage import MAX_FILE_BYTES, read_source
+from derive.paper.storage import read_source
 
+MAX_MEGABYTES = 5
 MAX_INPUTS = 2000
 MAX_DOCUMENT_TOKENS = 300_000  # made by macros outside formulas
 
 # Prose stays in long runs until something looks into it, which keeps a long manuscript quick.
 _COARSE = re.compile(
-    r"(?P<directive>%[ \t]*(?:derive[ \t]*:|(?i:derive[ \t]*:?[ \t]+(?=check\b|given\b))).*)"
-    r"|(?P<skipped>%.*\n?[ \t]*|^\\endinput\b[\s\S]*|\\(?:verb|lstinline)\*?(?P<fence>[^\w\s{\[]).*?(?P=fence)"
+    r"%[ \t]*(?:derive[ \t]*:|(?i:derive[ \t]*:?[ \t]+(?=check\b|given\b))).*"
+    r"|(?P<skipped>%.*\n?[ \t]*|^\\endinput\b[\s\S]*"
+    r"|\\(?:verb|lstinline)\*?(?P<fence>[^\w\s{\[]).*?(?P=fence)"
     r"|\\(?:url|href)\{[^{}\n]*\}"
     r"|\\begin\{(?P<raw>[vV]erbatim\*?|comment|lstlisting|minted)\}[\s\S]*?(?:\\end\{(?P=raw)\}|\Z))"
-    r"|\\[A-Za-z@]+|\\[\s\S]?|[{}$]|[^\\%{}$]+",
+    r"|\\[A-Za-z@]+|\\[\s\S]?|[{}$]|[^\\%{}$]{1,2000}",
     re.MULTILINE,
 )
 _DISPLAYS = frozenset(
@@ -118,8 +121,8 @@ class Source:
     def _open(self, path: Path) -> None:
         text, start = unicodedata.normalize("NFC", read_source(path)), self._size
         self._size += len(text) + 1
-        if self._size > MAX_FILE_BYTES or len(self._files) >= MAX_INPUTS:
-            cause = f"a manuscript may have {MAX_FILE_BYTES // 10**6} MB in at most {MAX_INPUTS:,} inputs"
+        if self._size > MAX_MEGABYTES * 10**6 or len(self._files) >= MAX_INPUTS:
+            cause = f"a manuscript may have {MAX_MEGABYTES} MB in at most {MAX_INPUTS:,} inputs"
             raise InputError(cause, (str(path),))
         self._files.append((len(self._line_starts), path))
         self._line_starts += [start, *(start + match.end() for match in re.finditer("\n", text))]
@@ -215,7 +218,7 @@ class Source:
             elif text.startswith((r"\begin ", r"\end ")):
                 command, _, name = text.partition(" ")
                 tokens += [Token(part, token.at) for part in (command, "{", name or " ", "}")]
-            else:
+            elif len(tokens) <= MAX_CHARACTERS:  # past that, the display is refused
                 tokens += [token] if text[0] == "\\" or text == " " else tokenize(*token)
         if not inline:
             raise Unreadable("this display is never closed", opener.at)
@@ -224,7 +227,9 @@ class Source:
         try:
             new = definitions(definer, self._stream, self.macros)
         except Unreadable:  # TeX programming; a formula that needs it will meet an unknown macro
-            return
+            if self._stream.pending:
+                return
+            raise
         is_global = self._in_preamble or definer.text in (r"\gdef", r"\xdef")
         if self._groups and self._groups[-1] is None and not is_global:
             self._groups[-1] = dict(self.macros)
@@ -243,7 +248,7 @@ class Source:
             self._conditionals.add(pending.pop().text)
         elif token.text == r"\iffalse":
             depth = 1
-            while depth and pending[-1].text != _END_OF_FILE:
+            while depth and pending and pending[-1].text != _END_OF_FILE:
                 text = pending.pop().text
                 depth += (text in self._conditionals) - (text == r"\fi" or (text == r"\else" and depth == 1))
         elif token.text in self._conditionals:

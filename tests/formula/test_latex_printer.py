@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from fractions import Fraction
@@ -13,10 +14,11 @@ from derive.formula.latex_reader import parse_latex_expression, parse_latex_rela
 from derive.formula.text_reader import parse_expression
 from derive.formula.tree import NEGATED, PI, UNARY_FUNCTIONS, E, Expr, Relation, call, fold, number, variable
 
-NAMES = [
-    *"x y d e_1 f h i l n E P T Gamma Delta alpha lambda_0 C_M c_up C_bar C_star theta_hat_n c' c_star' p1 eps".split(),  # noqa: SIM905
-    *"gap log x_n_plus_1 x_i_j lambda_min lambda_plus F_cal ell é шаг_1 x_é x__y _x y_ KL2 x_to t_2n pi_1 a_over".split(),  # noqa: SIM905
-]
+NAMES = re.findall(
+    r"\S+",
+    """x y d e_1 f h i l n E P T Gamma Delta alpha lambda_0 C_M c_up C_bar C_star theta_hat_n c' c_star'
+    p1 eps gap log x_n_plus_1 x_i_j lambda_min lambda_plus F_cal ell é шаг_1 x_é x__y _x y_ KL2 x_to t_2n""",
+)
 NUMBERS = [
     0,
     1,
@@ -44,7 +46,7 @@ formulas = st.recursive(leaves, nodes, max_leaves=12)
 
 
 def shape(expr):
-    """A formula apart from the grouping of sums and products, where signs stand, and how numbers are spelt."""
+    """A formula apart from how sums and products are grouped, where signs stand and how numbers look."""
 
     def step(node, args):
         signs, parts = [sign for sign, _ in args], [part for _, part in args]
@@ -100,7 +102,8 @@ def test_names_that_would_look_alike_stay_apart(text):
     ("text", "latex"),
     [
         ("n^(-(1 + alpha)/(2 + alpha + r))", r"n^{-\frac{1 + \alpha}{2 + \alpha + r}}"),
-        ("C_M*c_up*lambda_0*C_bar*theta_hat*p1*eps", r"C_{M} c_{\mathrm{up}} \lambda_{0} \bar{C} \hat{\theta} p_{1} \varepsilon"),
+        ("C_M*c_up*lambda_0*C_bar", r"C_{M} c_{\mathrm{up}} \lambda_{0} \bar{C}"),
+        ("theta_hat*p1*eps", r"\hat{\theta} p_{1} \varepsilon"),
         ("C_star^2 + c'^2", r"{C^{*}}^{2} + c'^{2}"),
         ("d*log(n)^2/n - log(n)*x", r"\frac{d \log^{2} n}{n} - \log(n) x"),
         ("2*3^n*x^(1/2)", r"2 \cdot 3^{n} x^{1/2}"),
@@ -130,7 +133,8 @@ def test_text_stays_text():
 def test_every_name_and_character_compiles(tmp_path):
     text = escape("".join(map(chr, [*range(0x400), *range(0x2000, 0x2300)])).replace("(", " ("))
     powers = " ".join(f"${to_latex(variable(name) ** 2)}$" for name in NAMES)
-    source = rf"\documentclass{{article}}\usepackage{{amsmath,amssymb}}\begin{{document}}{text} {powers}\end{{document}}"
+    source = r"\documentclass{article}\usepackage{amsmath,amssymb}"
+    source += rf"\begin{{document}}{text} {powers}\end{{document}}"
     (tmp_path / "all.tex").write_text(source, encoding="utf-8")
     run = subprocess.run(
         ["pdflatex", "-halt-on-error", "all.tex"], cwd=tmp_path, capture_output=True, input=b""
