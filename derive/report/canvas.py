@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
 import matplotlib.rcsetup
+import numpy as np
+from flint import arb
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
 from derive.formula.latex_printer import to_latex
 from derive.formula.reading import Formula, read_expression
+from derive.numeric.point import Number, excludes_zero, scientific
 from derive.report.files import SIGNATURE
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -82,3 +85,22 @@ def math_label(formula: Formula) -> str:
     except ValueError:
         return str(expr)
     return label
+
+
+def doubles(values: Sequence[Number | None]) -> tuple[Any, str]:
+    """The values as doubles, in units of a power of ten if they need one, and that unit for a label."""
+    sizes = [abs(arb(value)).mid() for value in values if value is not None and excludes_zero(value)]
+    power = scientific(max(sizes), 1)[1] if sizes else 0
+    power = power if abs(power) > 100 else 0
+    unit = arb(10) ** power
+    doubles = [np.nan if value is None else float((value / unit).mid()) for value in values]
+    exponent = str(power) if abs(power) < 10**9 else f"{float(arb(power)):.3g}"
+    return np.array(doubles), f" / $10^{{{exponent}}}$" if power else ""
+
+
+def shade(ax: Axes, x: Any, where: Any, colour: str, label: str) -> None:
+    """Each place stands for the stretch up to halfway to its neighbours."""
+    if where.any():
+        ends = np.concatenate([x[:1], np.repeat((x[1:] + x[:-1]) / 2, 2), x[-1:]])
+        style: Any = {"color": colour, "alpha": 0.13, "linewidth": 0, "transform": ax.get_xaxis_transform()}
+        ax.fill_between(ends, 0, 1, where=np.repeat(where, 2).tolist(), label=label, **style)

@@ -7,12 +7,11 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
-from flint import arb
 from matplotlib.axes import Axes
 
 from derive.formula.tree import Expr, variable
-from derive.numeric.point import Number, decimal, excludes_zero, scientific
-from derive.report.canvas import math_label, paper_axes
+from derive.numeric.point import Number, decimal
+from derive.report.canvas import doubles, math_label, paper_axes, shade
 from derive.report.section import Section, best_section, tightest_point
 from derive.search.result import Result, Verdict
 
@@ -31,7 +30,7 @@ def plot_claim(result: Result, ax: Axes | None = None, *, along: str | None = No
     places = section.grid()
     x, x_label = _abscissa(section, places)
     values = [section.value(side, place) for side in claim.conclusion.sides for place in places]
-    heights, y_scale = _doubles(values)
+    heights, y_scale = doubles(values)
     sides = heights.reshape(-1, len(places))
     states = np.array([section.state(place) for place in places])
     if (states != "outside").sum() > 2:
@@ -42,8 +41,8 @@ def plot_claim(result: Result, ax: Axes | None = None, *, along: str | None = No
             ax.plot(x, side, linestyle=style, label=_side_label(claim.show.sides, index), **dots)
         _frame(ax, sides)
         failing = "undefined or false" if result.verdict == Verdict.UNDEFINED else "claim fails"
-        _shade(ax, x, states == "fails", "#D55E00", failing)
-        _shade(ax, x, states == "outside", "0.4", "outside the hypotheses")
+        shade(ax, x, states == "fails", "#D55E00", failing)
+        shade(ax, x, states == "outside", "0.4", "outside the hypotheses")
         mark = MARKS.get(result.verdict, "tightest point found")
         ax.axvline(x[places.index(section.centre)], color="black", linewidth=0.7, linestyle=":", label=mark)
         ax.set(xlabel=x_label, ylabel=f"value{y_scale}", xlim=(x[0], x[-1]), title=_title(section))
@@ -53,23 +52,12 @@ def plot_claim(result: Result, ax: Axes | None = None, *, along: str | None = No
     return ax
 
 
-def _doubles(values: Sequence[Number | None]) -> tuple[Any, str]:
-    """The values as doubles, in units of a power of ten if they need one, and that unit for a label."""
-    sizes = [abs(arb(value)).mid() for value in values if value is not None and excludes_zero(value)]
-    power = scientific(max(sizes), 1)[1] if sizes else 0
-    power = power if abs(power) > 100 else 0
-    unit = arb(10) ** power
-    doubles = [np.nan if value is None else float((value / unit).mid()) for value in values]
-    exponent = str(power) if abs(power) < 10**9 else f"{float(arb(power)):.3g}"
-    return np.array(doubles), f" / $10^{{{exponent}}}$" if power else ""
-
-
 def _abscissa(section: Section, places: list[Number]) -> tuple[Any, str]:
     name = math_label(variable(section.name))
     if (places[-1] - places[0]) * 1000 < abs(section.centre):
-        x, scale = _doubles([place - section.centre for place in places])
+        x, scale = doubles([place - section.centre for place in places])
         return x, f"offset of {name} from {_value_label(section.point[section.name])}{scale}"
-    x, scale = _doubles(places)
+    x, scale = doubles(places)
     return x, f"{name}{scale}"
 
 
@@ -106,21 +94,13 @@ def _frame(ax: Axes, heights: Any) -> None:
         ax.set_ylim(max(known.min(), 2 * low - high), min(known.max(), 2 * high - low))
 
 
-def _shade(ax: Axes, x: Any, where: Any, colour: str, label: str) -> None:
-    """Each place stands for the stretch up to halfway to its neighbours."""
-    if where.any():
-        ends = np.concatenate([x[:1], np.repeat((x[1:] + x[:-1]) / 2, 2), x[-1:]])
-        style: Any = {"color": colour, "alpha": 0.13, "linewidth": 0, "transform": ax.get_xaxis_transform()}
-        ax.fill_between(ends, 0, 1, where=np.repeat(where, 2).tolist(), label=label, **style)
-
-
 def _magnify_gap(ax: Axes, section: Section, places: list[Number], x: Any, sides: Any) -> list[Any]:
     """Where the two curves cannot be told apart, add their difference on an axis of its own."""
     low, high = ax.get_ylim()
     if ax.get_yscale() == "log" or (np.abs(sides[0] - sides[1]) > (high - low) / 40).any():
         return []
     left, right = section.claim.conclusion.sides
-    gaps, scale = _doubles([section.value(left - right, place) for place in places])
+    gaps, scale = doubles([section.value(left - right, place) for place in places])
     gaps[np.isnan(sides[0])] = np.nan
     if not np.nan_to_num(gaps).any():
         return []
