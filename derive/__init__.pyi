@@ -24,3 +24,10 @@ from .solve.rates import Rate as Rate
 from .solve.rates import compare_rates as compare_rates
 from .solve.rates import fixed_point as fixed_point
 from .solve.rates import rate as rate
+from .paper.constants import ConstantValue as ConstantValue
+from .paper.constants import constants as constants
+from .paper.sharp import best as best
+from .paper.sharp import inf as inf
+from .paper.sharp import sup as sup
+from .solve.best import Best as Best
+from .solve.extrema import Extremum as Extremum

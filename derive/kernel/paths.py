@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 
 from derive.formula.tree import Expr, Relation, fold, replace, variable
 from derive.kernel.context import context
-from derive.kernel.domain import Obligations, is_trivial
+from derive.kernel.domain import Obligations, is_trivial, smoothness
 from derive.kernel.goal import FALSE, Fact, Goal, ProofError, fact, facts_of, require
 from derive.kernel.limits import UnknownSign, limit
 from derive.kernel.normal import normal
@@ -61,12 +61,9 @@ class Tail:
             return rebuild(node, args)
 
         smooth = fold(term, branch)
-        self._discharge(Obligations(self._late).differentiable(smooth, TIME.name))
+        for needed in smoothness(smooth, TIME.name):
+            self._require(needed)
         return smooth
-
-    def _discharge(self, obligations: Obligations) -> None:
-        for goal in obligations.open:
-            self._require(goal.target)
 
     def _limit(self, smooth: Expr) -> Expr | int:
         asked = set()
@@ -101,7 +98,8 @@ class Tail:
         require(holds, "the path leaves the region")
 
     def _defined(self, *trees: Expr) -> None:
-        self._discharge(Obligations(self._late).defined(*trees))
+        for goal in Obligations(self._late).defined(*trees).open:
+            self._require(goal.target)
 
     def limit_along(
         self,
@@ -110,7 +108,7 @@ class Tail:
         hypotheses: Iterable[Relation],
         integers: Collection[str],
     ) -> Expr | int:
-        """The limit of `height`, on a path that is admissible at all large whole times. 1 and -1 are infinite."""
+        """The limit of `height`, if the path is admissible at large whole times. 1 and -1 are infinite."""
         self._defined(*path.values())
         whole = context(Goal(self._late.hypotheses, FALSE, self.outside.integers | {TIME.name}))
         for name, value in path.items():

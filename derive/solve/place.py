@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from derive.formula.tree import Expr, variable
+from derive.formula.tree import Expr
 
 # An exact value or an infinity. Either prints in the plain syntax.
 Bound = Expr | float
@@ -18,17 +18,13 @@ def bound_to_latex(bound: Bound) -> str:
     return to_latex(bound) if isinstance(bound, Expr) else "\\infty" if bound == math.inf else "-\\infty"
 
 
-def fresh_variable(stem: str, taken: Iterable[str]) -> Expr:
-    names = set(taken)
-    return variable(next(name for k in range(len(names) + 1) if (name := f"{stem}{k or ''}") not in names))
-
-
 @dataclass(frozen=True)
 class Place:
     """The variables in `values` stay there, while those in `limits` tend there."""
 
     values: dict[str, Expr] = field(default_factory=dict)
     limits: dict[str, Bound] = field(default_factory=dict)
+    approximate: bool = False  # the values are only near those of the true extreme
 
     def __bool__(self) -> bool:
         return bool(self.values or self.limits)
@@ -36,12 +32,15 @@ class Place:
     def __str__(self) -> str:
         moving = ", ".join(f"{name} -> {limit}" for name, limit in self.limits.items())
         fixed = ", ".join(f"{name} = {value}" for name, value in self.values.items())
-        return (
-            f"as {moving} with {fixed}" if moving and fixed else f"as {moving}" if moving else f"at {fixed}"
-        )
+        if moving:
+            return f"as {moving} with {fixed}" if fixed else f"as {moving}"
+        return f"{'near' if self.approximate else 'at'} {fixed}" if fixed else ""
 
     def to_json(self) -> dict[str, dict[str, str]]:
-        parts = {"at": self.values, "tends_to": self.limits}
+        parts: dict[str, Mapping[str, Bound]] = {"at": self.values, "tends_to": self.limits}
         return {
             key: {name: str(value) for name, value in part.items()} for key, part in parts.items() if part
         }
+
+
+NOWHERE = Place()

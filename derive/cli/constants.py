@@ -1,0 +1,111 @@
+"""derive constants"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import click
+
+from derive.cli import options
+from derive.cli.targets import load_targets
+from derive.errors import InputError
+from derive.formula.reading import read_name
+from derive.paper.constants import constants_of, evaluate_constants
+from derive.paper.grid import DEFAULT_POINTS, tabulate
+from derive.paper.model import Constant
+from derive.paper.range_file import RangeFile, read_range_file
+from derive.paper.settings import read_settings
+from derive.report import constants as ranges
+from derive.report import constants_grid as grids
+
+
+def _counts(texts: Sequence[str]) -> dict[str, int]:
+    counts = {}
+    for name, _, count in (text.rpartition("=") for text in texts):
+        if not (count.strip().isdecimal() and len(count) < 20):
+            raise InputError(f"expected a number of points, as N or NAME=N, but found '{count}'", ("--grid",))
+        counts[name and read_name(name)] = int(count)
+    return counts
+
+
+def _split_targets(targets: Sequence[str]) -> tuple[RangeFile, list[str]]:
+    files = {t: kept for t in targets if t.lower().endswith(".toml") and (kept := read_range_file(Path(t)))}
+    if len(files) > 1:
+        raise InputError("give one range file at a time")
+    return next(iter(files.values()), RangeFile()), [target for target in targets if target not in files]
+
+
+def _on_grid(
+    chosen: Sequence[Constant], counts: Mapping[str, int], form: str, notation: Mapping[str, str]
+) -> tuple[str, int]:
+    grid = tabulate(chosen, counts, 8 if form in ("json", "csv") else 5)
+    text = grids.as_latex(grid, notation) if form == "latex" else getattr(grids, f"as_{form}")(grid)
+    return text, int(any(column.outside.any() for column in grid.columns))
+
+
+def _on_range(
+    chosen: Sequence[Constant], timeout: float, jobs: int | None, form: str, notation: Mapping[str, str]
+) -> tuple[str, int]:
+    values = evaluate_constants(chosen, timeout, jobs)
+    text = ranges.as_latex(values, notation) if form == "latex" else getattr(ranges, f"as_{form}")(values)
+    if any(value.outside or value.problem for value in values):
+        return text, 1
+    return text, 0 if all(value.settled for value in values) else 3
+
+
+@click.command()
+@options.targets_argument
+@options.set_option
+@click.option("--route", metavar="NAME", help="Only this route, such as textbook or sharp.")
+@click.option(
+    "--grid",
+    multiple=True,
+    is_flag=False,
+    flag_value=str(DEFAULT_POINTS),
+    metavar="[N|NAME=N]",
+    help=f"Tabulate at N evenly spaced values of each range, or of that one.  [default N: {DEFAULT_POINTS}]",
+)
+@click.option(
+    "--format", "form", type=click.Choice(["table", "json", "csv", "latex"]), help="[default: table]"
+)
+@options.json_option
+@options.timeout_option
+@options.jobs_option
+def command(
+    targets: tuple[str, ...],
+    settings: tuple[str, ...],
+    route: str | None,
+    grid: tuple[str, ...],
+    form: str | None,
+    as_json: bool,
+    timeout: float,
+    jobs: int | None,
+) -> None:
+    """Show each constant's formula, and its value or its least and greatest values on a range.
+
+    A FILE is a model of your own, or a TOML file of ranges with a [set] table.
+
+    \b
+    derive constants theorem-1 --set alpha=1 --set C_M=2 --set B=1
+    derive constants --set alpha=1/2..4 --set C_M=16..100
+    """
+    if as_json and form not in (None, "json"):
+        raise InputError(f"--json and --format {form} contradict each other")
+    form = "json" if as_json else form or "table"
+    kept, others = _split_targets(targets)
+    papers = load_targets(
+        others or kept.statements, map(str, (kept.settings | read_settings(settings)).values())
+    )
+    chosen = constants_of(papers, route or kept.route)
+    chosen = chosen if form in ("json", "csv") else ranges.distinct(chosen)
+    if not chosen:
+        click.echo("there are no constants here", err=True)
+        return
+    notation = {name: latex for paper in papers for name, latex in paper.notation.items()}
+    if counts := _counts(grid) or kept.grid:
+        text, status = _on_grid(ranges.distinct(chosen) if form == "csv" else chosen, counts, form, notation)
+    else:
+        text, status = _on_range(chosen, timeout, jobs, form, notation)
+    click.echo(text, nl=False, color=True)  # which spares a search of the whole text for colours
+    raise SystemExit(status)

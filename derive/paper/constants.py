@@ -1,0 +1,209 @@
+"""The values of a paper's constants, or their least and greatest values on a range, enclosed for certain."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from os import PathLike
+from time import monotonic
+
+from derive.errors import InputError, suggestion
+from derive.formula.reading import Formula
+from derive.formula.tree import Expr, Relation, number
+from derive.numeric.interval import INF, MINUS_INF, End, enclose, fraction
+from derive.numeric.point import decimal
+from derive.paper.loading import load
+from derive.paper.model import Constant, Paper, Statement
+from derive.paper.pool import Job, Lost, run_jobs
+from derive.paper.ranges import Breach, Range, breach, fractional
+from derive.search.counterexample import find_counterexample
+from derive.solve.landscape import Landscape
+from derive.solve.place import NOWHERE, Bound, Place
+from derive.solve.supremum import TOLERANCE, maximise
+
+Number = Fraction | float  # a float is infinite
+SHORT_FRACTION = 12  # digits
+
+
+def safe_text(value: Number, rounding: str, digits: int = 10) -> str:
+    """A short fraction as it is, and otherwise a decimal rounded "down" or "up"."""
+    if isinstance(value, float):
+        return str(value)
+    if abs(value.numerator) * value.denominator < 10**SHORT_FRACTION:
+        return str(value)
+    return decimal(number(value), digits, "down" if rounding == "down" else "up")
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """A least or greatest value lies in [lower, upper]. It is reached or approached at `place`."""
+
+    lower: Number = -math.inf
+    upper: Number = math.inf
+    place: Place = NOWHERE
+
+    @property
+    def tight(self) -> bool:
+        if isinstance(self.lower, float) or isinstance(self.upper, float):
+            return self.lower == self.upper
+        scale = 1 if self.lower <= 0 <= self.upper else min(abs(self.lower), abs(self.upper))
+        return self.upper - self.lower <= TOLERANCE * scale
+
+    @property
+    def degenerate(self) -> bool:
+        """Whether the constant tends to 0 or to infinity at an end of the range."""
+        return bool(self.place.limits) and self.lower == self.upper and abs(self.lower) in (0, math.inf)
+
+    def negated(self) -> Extreme:
+        return Extreme(-self.upper, -self.lower, self.place)
+
+
+@dataclass(frozen=True)
+class ConstantValue:
+    """`least` and `greatest` are over the part of the range that is within the hypotheses."""
+
+    constant: Constant
+    unset: tuple[str, ...] = ()  # parameters that it needs, and that have no value
+    outside: tuple[Breach, ...] = ()
+    problem: str = ""  # why there are no numbers although the hypotheses hold
+    least: Extreme | None = None
+    greatest: Extreme | None = None
+
+    @property
+    def varies(self) -> bool:
+        settings = self.constant.settings
+        return any(not settings[name].value for name in self.constant.parameters if name in settings)
+
+    @property
+    def lower(self) -> Number | None:
+        """With `upper`, it encloses the constant on the whole range, if every hypothesis holds there."""
+        return self.least.lower if self.least and not self.outside else None
+
+    @property
+    def upper(self) -> Number | None:
+        return self.greatest.upper if self.greatest and not self.outside else None
+
+    @property
+    def settled(self) -> bool:
+        return all(extreme.tight for extreme in (self.least, self.greatest) if extreme)
+
+    def __repr__(self) -> str:
+        found = [*map(str, self.outside), self.problem, self.unset and f"needs {', '.join(self.unset)}"]
+        if self.lower is not None and self.upper is not None:
+            found.append(f"in [{safe_text(self.lower, 'down')}, {safe_text(self.upper, 'up')}]")
+        label = " ".join(filter(None, [self.constant.statement, self.constant.name, self.constant.route]))
+        return f"<{label}: {'; '.join(str(part) for part in found if part)}>"
+
+
+def _number(end: End) -> Number:
+    return float(end) if end is INF or end is MINUS_INF else fraction(end)
+
+
+def _rounded(bound: Bound, upwards: bool) -> Number:
+    return _number(enclose(bound, {})[upwards]) if isinstance(bound, Expr) else bound
+
+
+def _greatest(height: Expr, where: Range, conditions: Sequence[Relation], seconds: float) -> Extreme:
+    deadline = monotonic() + seconds
+    top = where.greatest(height, conditions, seconds / 4)
+    found = Extreme(_number(top.low), _number(top.high), where.place(top))
+    if found.tight or not where.box:
+        return found
+    # What intervals cannot settle is an extremum like any other.
+    values = {name: value for name, value in where.formulas.items() if not value.variables}
+    region = where.only(where.box).claim(Relation.of(height, "<=", height), *conditions)
+    landscape = Landscape.within(region, height).fixing(values)
+    proved = maximise(
+        landscape,
+        lambda b: landscape.claim(Relation.of(landscape.height, "<=", b)),
+        deadline - monotonic(),
+        0,
+    )
+    lower, upper = _rounded(proved.lower, False), _rounded(proved.upper, True)
+    return Extreme(
+        max(lower, found.lower), min(upper, found.upper), proved.place if lower > found.lower else found.place
+    )
+
+
+def _extremes(
+    expression: Expr, where: Range, conditions: Sequence[Relation], seconds: float
+) -> tuple[Extreme, Extreme] | str:
+    """The least and the greatest value, or why there are none."""
+    started = monotonic()
+    if not where.surely_defined(expression):
+        claim = where.claim(Relation.of(expression, "<=", expression), *conditions)
+        if failure := find_counterexample(claim, seconds / 10, 0, False):
+            return f"{failure.undefined} has no real value {Place(failure.witness or {})}"
+    least = _greatest(-expression, where, conditions, seconds / 2).negated()
+    return least, _greatest(expression, where, conditions, started + seconds - monotonic())
+
+
+def range_of(constant: Constant) -> Range:
+    settings = constant.settings
+    return Range(tuple(settings[name] for name in sorted(settings)), frozenset(constant.integer))
+
+
+def _prepared(constant: Constant) -> tuple[ConstantValue, tuple[Expr, Range, tuple[Relation, ...]] | None]:
+    """What is known without numbers, and the question that gives the numbers if there can be any."""
+    where, known = range_of(constant), constant.settings.keys()
+    checkable = [hypothesis for hypothesis in constant.hypotheses if hypothesis.variables <= known]
+    broken = {h: found for h in checkable if (found := breach(h, where.only(h.variables)))}
+    outside = (*fractional(where), *broken.values())
+    value = ConstantValue(constant, tuple(name for name in constant.parameters if name not in known), outside)
+    if value.unset or any(found.everywhere for found in outside):
+        return value, None
+    names = constant.expression.variables.union(*(hypothesis.variables for hypothesis in broken))
+    return value, (constant.expression, where.only(names), tuple(broken))
+
+
+def evaluate_constants(
+    chosen: Sequence[Constant], timeout: float = 10.0, jobs: int | None = None
+) -> list[ConstantValue]:
+    """With `timeout` seconds for each distinct constant."""
+    prepared = [_prepared(constant) for constant in chosen]
+    questions = list(dict.fromkeys(question for _, question in prepared if question))
+    work = (Job(_extremes, (*question, timeout), timeout) for question in questions)
+    answers = {questions[index]: answer for index, answer in run_jobs(work, jobs)}
+    values = []
+    for value, question in prepared:
+        match answers[question] if question else None:
+            case InputError() as error:
+                raise error
+            case Lost():
+                value = replace(value, least=Extreme(), greatest=Extreme())
+            case str(problem):
+                value = replace(value, problem=problem)
+            case (least, greatest) if greatest.upper != -math.inf and (greatest.place or not value.outside):
+                value = replace(value, least=least, greatest=greatest)
+        values.append(value)
+    return values
+
+
+def constants_of(papers: Sequence[Paper], route: str | None) -> list[Constant]:
+    routes = {name for paper in papers for statement in paper.selected for name in statement.routes if name}
+    if route is not None and route not in routes:
+        raise InputError(f"there is no route '{route}'{suggestion(route, routes)}")
+    return [c for paper in papers for c in paper.constants if route is None or c.route in ("", route)]
+
+
+def paper_of(target: Paper | Statement | str | PathLike[str]) -> Paper:
+    if isinstance(target, Statement):
+        return target.paper.select(target.id)
+    if not isinstance(target, Paper | str | PathLike):
+        raise InputError(f"expected a paper, a statement or a file, not {type(target).__name__}")
+    return target if isinstance(target, Paper) else load(target)
+
+
+def constants(
+    target: Paper | Statement | str | PathLike[str],
+    /,
+    set: Mapping[str, Formula] | Iterable[str] = (),
+    *,
+    route: str | None = None,
+    timeout: float = 10.0,
+    jobs: int | None = None,
+) -> list[ConstantValue]:
+    """Each constant of a paper, statement or file, under settings like {"alpha": "1/2..4", "C_M": 16}."""
+    return evaluate_constants(constants_of([paper_of(target).set(set)], route), timeout, jobs)

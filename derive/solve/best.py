@@ -1,0 +1,228 @@
+"""The least or greatest value of an unknown for which a claim holds."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from derive.errors import InputError
+from derive.formula.claim import Claim
+from derive.formula.reading import Formula
+from derive.formula.tree import NEGATED, Expr, Relation, number, variable
+from derive.kernel.witness import is_admissible
+from derive.numeric.arrays import Points, approximate
+from derive.search.counterexample import find_counterexample
+from derive.search.plan import links_of, variables_of
+from derive.search.prover import find_proof
+from derive.search.region import ABOVE, BELOW, domain_conditions, solve
+from derive.search.result import Verdict
+from derive.search.sampling import margin, sample
+from derive.solve.extrema import ExtremumProblem, solve_extremum
+from derive.solve.landscape import SAMPLES, Landscape
+from derive.solve.parametric import maximise_in_terms_of
+from derive.solve.problem import Answer, Problem, restated, variables_named
+from derive.solve.supremum import Enclosure, emptiness, maximise, negative
+from derive.solve.threshold import beyond, threshold
+
+
+@dataclass(frozen=True, init=False)
+class BestProblem(Problem):
+    """An unknown that has no hypothesis, and would make the claim undefined at 0, is taken to be positive."""
+
+    unknown: str
+    in_terms_of: tuple[str, ...]
+
+    def __init__(self, claim: Claim, unknown: Formula, in_terms_of: Formula = ()) -> None:
+        names, parameters = (
+            variables_named(claim, "unknown", unknown),
+            variables_named(claim, "in_terms_of", in_terms_of),
+        )
+        if len(names) != 1 or names[0] in parameters:
+            raise InputError("expected one name that is not also a parameter", ("unknown",))
+        alone = variable(names[0])
+        free = not any(names[0] in hypothesis.variables for hypothesis in claim.hypotheses)
+        if free and any(
+            link[0].variables == {names[0]} for link, _ in domain_conditions(*claim.conclusion.sides)
+        ):
+            claim = restated(claim, None, Relation.of(alone, ">", number(0)))
+        vars(self).update(setting=claim, unknown=names[0], in_terms_of=parameters)
+
+    def __str__(self) -> str:
+        return f"best {self.unknown} in {self.setting}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Best(Answer):
+    """The claim is proved at `upper` for the least value, and at `lower` for the greatest.
+
+    The verdict is `refuted` if no value will do. `place` is where the claim is hardest to satisfy.
+    """
+
+    problem: BestProblem
+    least: bool = True
+    always: bool = False  # the claim is proved for every admissible value
+
+    @property
+    def kind(self) -> str:
+        return "least" if self.least else "greatest"
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"unknown": self.problem.unknown, "kind": self.kind, "always": self.always}
+
+    def __str__(self) -> str:
+        name, safe = self.problem.unknown, self.upper if self.least else self.lower
+        if self.obstacle:
+            return self.obstacle
+        if self.always:
+            return f"the claim holds for every admissible {name}"
+        if self.verdict == Verdict.REFUTED:
+            return f"no {name} is {'large' if self.least else 'small'} enough: the claim fails {self.place}"
+        lines = [self.stating(f"{self.kind} {name}")]
+        if isinstance(safe, Expr) and name in self.problem.setting.integer:
+            lines.append(f"the claim holds for every {beyond(name, self.least, safe)}")
+        elif isinstance(safe, Expr):
+            lines.append(f"the claim holds with {name} = {safe}")
+        if self.place:
+            lines.append(f"it {'fails' if name in self.place.values else 'is tightest'} {self.place}")
+        if self.verdict == Verdict.TESTED:
+            lines.append("no closer bound was proved in the time allowed")
+        return "\n".join(lines)
+
+    def _repr_latex_(self) -> str:
+        from derive.formula.latex_printer import to_latex
+
+        return self.stating_in_latex(rf"\text{{{self.kind} }} {to_latex(variable(self.problem.unknown))}")
+
+
+def failures(claim: Claim, cloud: Points) -> Any:
+    """Where in the cloud the claim is clearly false."""
+    return np.any(
+        [gap < -2 * error for gap, error in (margin(k, cloud, {}) for k in claim.conclusion.links)], axis=0
+    )
+
+
+def _larger_is_safer(claim: Claim, name: str, cloud: Points) -> bool:
+    failing, ranks = failures(claim, cloud), np.argsort(np.argsort(cloud[name]))
+    if failing.all() or not failing.any():
+        return True
+    return bool(
+        np.sort(ranks[failing])[-1] < len(ranks) * 0.9 or ranks[failing].mean() <= ranks[~failing].mean()
+    )
+
+
+def _solved_for(claim: Claim, name: str, cloud: Points) -> tuple[bool, Expr] | None:
+    """The claim as `name >= formula` (True) or `name <= formula` (False). This is a guess."""
+    coupled = [link for link in links_of(claim.hypotheses) if {name} < variables_of(link)]
+    if coupled or len(claim.conclusion.links) > 1:
+        return None
+
+    def sign(expr: Expr) -> int:
+        values = approximate(expr, cloud)
+        return int((values > 1e-9).any()) - int((values < -1e-9).any())
+
+    solution = solve(claim.conclusion.links[0], name, sign)
+    if not (solution.complete and len(solution.bounds) == 1 and solution.bounds[0].operator in ABOVE + BELOW):
+        return None
+    return solution.bounds[0].operator in ABOVE, solution.bounds[0].value
+
+
+def _by_formula(
+    problem: BestProblem, least: bool, needed: Expr, seconds: float, seed: int
+) -> Enclosure | None:
+    """The extreme of the value that the claim needs at each point. None if the unknown may not take it."""
+    claim, name, deadline = problem.setting, problem.unknown, monotonic() + seconds
+    links = links_of(claim.hypotheses)
+    own = [Relation.of(*link) for link in links if name in variables_of(link)]
+    others = [Relation.of(*link) for link in links if name not in variables_of(link)]
+    domain = list(
+        dict.fromkeys(
+            Relation.of(*link)
+            for link, _ in domain_conditions(needed)
+            if link[1] == "!=" and link[0].variables
+        )
+    )
+    landscape = Landscape(needed if least else -needed, (*others, *domain), frozenset(claim.integer))
+
+    def bounded(bound: Expr) -> Claim:
+        value = bound if least else negative(bound)
+        if name in claim.integer:
+            return restated(claim, None, beyond(name, least, value))
+        return replace(landscape, hypotheses=tuple(others)).claim(
+            claim.conclusion.replace({variable(name): value})
+        )
+
+    if problem.in_terms_of:
+        found = maximise_in_terms_of(landscape, problem.in_terms_of, bounded, 0.9 * seconds, seed)
+    else:
+        found = maximise(landscape, bounded, 0.9 * seconds, seed)
+    left, operator, right = claim.conclusion.links[0]
+    short = Relation.of(variable(name), "<" if least else ">", needed)
+    necessity = find_proof(
+        landscape.assuming(*own, short).claim(Relation.of(left, NEGATED[operator], right)),
+        deadline - monotonic(),
+        seed,
+    )
+    if necessity:
+        found = replace(found, proofs=(*found.proofs, necessity))
+    else:
+        found = replace(found, lower=-math.inf, tight=False)
+    found = found if least else found.negated()
+    allowed = Claim(Relation.of(variable(name), "==", variable(name)), own)
+    ends = [end for end in (found.lower, found.upper) if isinstance(end, Expr) and not end.variables]
+    if found.undefined or (own and not all(is_admissible(allowed, {name: end}) for end in ends)):
+        return None
+    return found
+
+
+def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
+    claim, name, deadline = problem.setting, problem.unknown, monotonic() + seconds
+    total = Expr("add", claim.conclusion.sides)
+    if undefined := find_counterexample(Landscape.within(claim, total).region, seconds / 10, seed, False):
+        return Best(problem=problem, verdict=Verdict.UNDEFINED, failure=undefined)
+    cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+    if not len(cloud[name]):
+        proof = emptiness(claim, seconds, seed)
+        return Best(
+            problem=problem,
+            verdict=Verdict.VACUOUS if proof else Verdict.UNKNOWN,
+            proofs=(proof,) if proof else (),
+        )
+    solved = _solved_for(claim, name, cloud) if problem.in_terms_of or name not in claim.integer else None
+    least = solved[0] if solved else _larger_is_safer(claim, name, cloud)
+    found = solved and _by_formula(problem, *solved, deadline - monotonic(), seed)
+    if not found and problem.in_terms_of:
+        raise InputError(f"a formula for {name} needs a claim that can be solved for it", ("in_terms_of",))
+    found = found or threshold(claim, name, least, deadline - monotonic(), seed)
+    hopeless = math.inf if least else -math.inf
+    if always := found.lower == found.upper == -hopeless:
+        # The best value is then the end of the unknown's own range.
+        alone = restated(claim, Relation.of(variable(name), "<=", number(0)))
+        end = solve_extremum(
+            ExtremumProblem("inf" if least else "sup", name).with_setting(alone), deadline - monotonic(), seed
+        )
+        found = replace(found, lower=end.lower or -math.inf, upper=end.upper or math.inf)
+    verdict = Verdict.PROVED if found.tight else Verdict.TESTED
+    safe = found.upper if least else found.lower
+    if found.lower == found.upper == hopeless or (
+        isinstance(safe, Expr)
+        and not always
+        and emptiness(restated(claim, None, beyond(name, least, safe)), 1.0, seed)
+    ):
+        verdict, found = Verdict.REFUTED, replace(found, lower=hopeless, upper=hopeless)
+    ends: dict[str, Any] = {
+        "lower": found.lower,
+        "upper": found.upper,
+        "place": found.place,
+        "proofs": found.proofs,
+    }
+    return Best(problem=problem, verdict=verdict, least=least, always=always, **ends)
+
+
+def solve_best(problem: BestProblem, seconds: float = 10.0, seed: int = 0) -> Best:
+    """In this process, stopping itself after about `seconds` with the enclosure so far."""
+    started = monotonic()
+    return replace(_answer(problem, seconds, seed), seconds=monotonic() - started)

@@ -1,0 +1,257 @@
+"""Claims that something exists: a constant, as in "A is at most of the order of B", or a large enough n."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from time import monotonic
+from typing import Any
+
+from derive.errors import InputError
+from derive.formula.claim import Claim
+from derive.formula.reading import Formula
+from derive.formula.tidy import tidy
+from derive.formula.tree import Expr, Relation, call, number, variable
+from derive.kernel.terms import canonical
+from derive.numeric.arrays import approximate
+from derive.search.counterexample import find_counterexample
+from derive.search.plan import links_of, variables_of
+from derive.search.prover import find_proof
+from derive.search.region import ABOVE, BELOW, constant_sign
+from derive.search.result import Verdict
+from derive.search.sampling import sample
+from derive.solve.landscape import SAMPLES, Landscape
+from derive.solve.parametric import examples, maximise_in_terms_of
+from derive.solve.problem import Answer, Problem, restated, variables_named
+from derive.solve.supremum import Bounded, Enclosure, emptiness, maximise, reach
+from derive.solve.threshold import beyond, failing_region, threshold
+
+_ZERO = number(0)
+
+
+@dataclass(frozen=True, init=False)
+class OrderProblem(Problem):
+    """`A <= B` or `B >= A` stands for A <= C*B, with some C > 0 that depends only on `depends_on`."""
+
+    depends_on: tuple[str, ...]
+    both_ways: bool
+
+    def __init__(self, claim: Claim, depends_on: Formula = (), both_ways: bool = False) -> None:
+        if claim.show.operators not in (("<=",), (">=",)):
+            raise InputError("an order is compared between two formulas, by <= or >=")
+        vars(self).update(
+            setting=claim, depends_on=variables_named(claim, "depends_on", depends_on), both_ways=both_ways
+        )
+
+    def __str__(self) -> str:
+        ((left, operator, right),) = self.setting.show.links
+        return (
+            f"{left} {'≍' if self.both_ways else '≲' if operator == '<=' else '≳'} {right}{self.conditions}"
+        )
+
+
+@dataclass(frozen=True, init=False)
+class EventualProblem(Problem):
+    """The claim holds once `large` is past a threshold that depends only on `depends_on`."""
+
+    large: str
+    depends_on: tuple[str, ...]
+
+    def __init__(self, claim: Claim, large: Formula, depends_on: Formula = ()) -> None:
+        names, parameters = (
+            variables_named(claim, "large", large),
+            variables_named(claim, "depends_on", depends_on),
+        )
+        if len(names) != 1 or names[0] in parameters:
+            raise InputError("expected one name, on which its own threshold does not depend", ("large",))
+        vars(self).update(setting=claim, large=names[0], depends_on=parameters)
+
+    def __str__(self) -> str:
+        return f"{self.setting}, once {self.large} is large enough"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Existence(Answer):
+    """`proved`: `upper` is a constant or threshold that works, and `established` says so in full.
+    `refuted`: none does, as the path `place` or the point of `failure` shows."""
+
+    problem: OrderProblem | EventualProblem
+    established: tuple[Relation, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        key = "constant" if isinstance(self.problem, OrderProblem) else "threshold"
+        found = str(self.upper) if self.verdict == Verdict.PROVED else None
+        return super().to_json() | {key: found, "established": [*map(str, self.established)]}
+
+    def __str__(self) -> str:
+        order = isinstance(self.problem, OrderProblem)
+        if self.verdict == Verdict.PROVED:
+            lead = "" if order else "holds for "
+            return (
+                "\n".join(f"{lead}{relation}" for relation in self.established) or "holds with no threshold"
+            )
+        if self.verdict == Verdict.REFUTED and self.place:
+            why = "no constant will do: the ratio is unbounded" if order else "no threshold will do: it fails"
+            return f"{why} {self.place}"
+        return self.obstacle or f"no {'constant' if order else 'threshold'} was proved in the time allowed"
+
+    def _repr_latex_(self) -> str:
+        from derive.formula.latex_printer import to_latex
+
+        shown = r",\quad ".join(map(to_latex, self.established or [self.problem.setting.show]))
+        return rf"${shown} \qquad \textbf{{{self.verdict}}}$"
+
+
+def _generous_formulas(claim: Claim, parameters: tuple[str, ...], seed: int) -> Iterator[Expr]:
+    """Ever larger formulas, which blow up wherever a parameter nears an open end of its range."""
+    cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+    signed = [(variable(name), bool((cloud[name] >= 0).all())) for name in parameters]
+    parts = [x if positive else call("abs", x) for x, positive in signed]
+    for link in links_of(claim.hypotheses):
+        if link[1] in ("<", ">", "!=") and frozenset() < variables_of(link) <= set(parameters):
+            gap = link[2] - link[0] if link[1] in BELOW else link[0] - link[2]
+            parts.append(number(1) / (gap if link[1] in ABOVE + BELOW else call("abs", gap)))
+    size = tidy(canonical(Expr("add", (number(2), *parts))))
+    yield from (
+        size,
+        size**2,
+        number(100) * size**4,
+        call("exp", size),
+        call("exp", size**2),
+        call("exp", size**4),
+    )
+
+
+def _depending(
+    claim: Claim,
+    landscape: Landscape,
+    parameters: tuple[str, ...],
+    bounded: Bounded,
+    deadline: float,
+    seed: int,
+) -> Enclosure:
+    """A bound in terms of the parameters, or a path to infinity on which they stay fixed."""
+    for example in islice(examples(landscape, parameters, seed), 0, 150, 50):
+        reached = reach(landscape.fixing(example), (deadline - monotonic()) / 10, seed)
+        if reached and reached.value == math.inf:
+            fixed = {name.name: tidy(canonical(_unwrapped(value))) for name, value in example.items()}
+            place = reached.path.place
+            return Enclosure(math.inf, math.inf, replace(place, values=fixed | place.values))
+    found = maximise_in_terms_of(landscape, parameters, bounded, (deadline - monotonic()) / 3, seed)
+    if isinstance(found.upper, Expr):
+        return found
+    for formula in _generous_formulas(claim, parameters, seed):
+        share = (deadline - monotonic()) / 2
+        plausible = share > 0 and not find_counterexample(bounded(formula), share / 10, seed, True)
+        if plausible and (proof := find_proof(bounded(formula), share, seed)):
+            return Enclosure(upper=formula, proofs=(proof,))
+    return Enclosure()
+
+
+def _unwrapped(value: Expr) -> Expr:
+    return -_unwrapped(value.args[0]) if value.op == "neg" else value.args[0]
+
+
+def _concluded(
+    problem: OrderProblem | EventualProblem, found: Enclosure, *established: Relation
+) -> Existence:
+    if found.lower == math.inf:
+        return Existence(
+            problem=problem, verdict=Verdict.REFUTED, lower=math.inf, upper=math.inf, place=found.place
+        )
+    verdict = Verdict.TESTED if found.upper == math.inf else Verdict.PROVED
+    return Existence(
+        problem=problem,
+        verdict=verdict,
+        lower=-math.inf,
+        upper=found.upper,
+        proofs=found.proofs,
+        established=established,
+    )
+
+
+def _one_way(problem: OrderProblem, small: Expr, large: Expr, seconds: float, seed: int) -> Existence:
+    claim, deadline = problem.setting, monotonic() + seconds
+    top, bottom = claim.expand(Relation.of(small, "<=", large)).sides
+    hopeless = restated(claim, Relation.of(small, "<=", _ZERO), Relation.of(large, "<=", _ZERO))
+    if failure := find_counterexample(hopeless, seconds / 10, seed, False):
+        return Existence(problem=problem, verdict=failure.verdict, failure=failure)
+
+    def positive(bound: Expr) -> Expr:
+        if not bound.variables:
+            return bound if constant_sign(bound) > 0 else number(1)
+        cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+        return bound if (approximate(bound, cloud) >= 0).all() else call("max", bound, number(1))
+
+    def inequality(bound: Expr) -> Relation:
+        return Relation.of(small, "<=", large if positive(bound) is number(1) else positive(bound) * large)
+
+    def bounded(bound: Expr) -> Claim:
+        return restated(claim, inequality(bound))
+
+    ratio = Landscape.within(claim, top / bottom).assuming(Relation.of(bottom, ">", _ZERO))
+    found = maximise(
+        ratio, bounded, (deadline - monotonic()) / (2 if problem.depends_on else 1), seed, sharp=False
+    )
+    if problem.depends_on and found.upper == math.inf:
+        found = _depending(claim, ratio, problem.depends_on, bounded, deadline, seed)
+    if not isinstance(found.upper, Expr):
+        return _concluded(problem, found)
+    return _concluded(problem, replace(found, upper=positive(found.upper)), inequality(found.upper))
+
+
+def _order(problem: OrderProblem, seconds: float, seed: int) -> Existence:
+    (left, operator, right), deadline = problem.setting.show.links[0], monotonic() + seconds
+    small, large = (left, right) if operator == "<=" else (right, left)
+    first = _one_way(problem, small, large, seconds / (1 + problem.both_ways), seed)
+    if not problem.both_ways or first.verdict not in (Verdict.PROVED, Verdict.TESTED):
+        return first
+    second = _one_way(problem, large, small, deadline - monotonic(), seed)
+    if not (isinstance(first.upper, Expr) and isinstance(second.upper, Expr)):
+        return first if second.verdict == Verdict.PROVED else second
+    both = call("max", first.upper, second.upper)
+    return replace(
+        first,
+        upper=both,
+        proofs=first.proofs + second.proofs,
+        established=first.established + second.established,
+    )
+
+
+def _eventual(problem: EventualProblem, seconds: float, seed: int) -> Existence:
+    claim, name, deadline = problem.setting, problem.large, monotonic() + seconds
+    far = reach(Landscape.within(claim, variable(name)), seconds / 10, seed)
+    if not far or far.value != math.inf:
+        raise InputError(f"the hypotheses do not seem to let {name} grow without bound", ("large",))
+    found = threshold(
+        claim, name, True, (deadline - monotonic()) / (2 if problem.depends_on else 1), seed, sharp=False
+    )
+    if problem.depends_on and found.upper == math.inf:
+        failing = failing_region(claim, claim.conclusion.links[0], variable(name))
+        found = _depending(
+            claim,
+            failing,
+            problem.depends_on,
+            lambda bound: restated(claim, None, beyond(name, True, bound)),
+            deadline,
+            seed,
+        )
+    return _concluded(
+        problem, found, *([beyond(name, True, found.upper)] if isinstance(found.upper, Expr) else [])
+    )
+
+
+def solve_existence(
+    problem: OrderProblem | EventualProblem, seconds: float = 10.0, seed: int = 0
+) -> Existence:
+    """In this process, stopping itself after about `seconds`."""
+    started = monotonic()
+    if proof := emptiness(problem.setting, seconds / 2, seed):
+        answer = Existence(problem=problem, verdict=Verdict.VACUOUS, proofs=(proof,))
+    elif isinstance(problem, OrderProblem):
+        answer = _order(problem, started + seconds - monotonic(), seed)
+    else:
+        answer = _eventual(problem, started + seconds - monotonic(), seed)
+    return replace(answer, seconds=monotonic() - started)

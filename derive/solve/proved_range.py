@@ -1,0 +1,80 @@
+"""The part of a parameter's range on which a claim that fails elsewhere in it is proved."""
+
+from __future__ import annotations
+
+from time import monotonic
+
+import numpy as np
+
+from derive.formula.claim import Claim
+from derive.formula.tree import Expr, Relation, variable
+from derive.numeric.point import leaf
+from derive.search.counterexample import find_counterexample
+from derive.search.guessing import decimal_of
+from derive.search.plan import links_of
+from derive.search.prover import find_proof
+from derive.search.region import ABOVE, BELOW, REVERSED
+from derive.search.result import Verdict
+from derive.search.sampling import sample
+from derive.solve.best import BestProblem, failures, solve_best
+from derive.solve.landscape import SAMPLES
+from derive.solve.problem import restated
+from derive.solve.threshold import beyond
+
+TRIALS = 9
+End = tuple[str, Expr]  # the parameter stands in this relation to this number
+
+
+def _stated_end(claim: Claim, name: str, operators: tuple[str, ...]) -> End | None:
+    for left, operator, right in links_of(claim.hypotheses):
+        for subject, relation, value in ((left, operator, right), (right, REVERSED[operator], left)):
+            if subject is variable(name) and relation in operators and not value.variables:
+                return relation, value
+    return None
+
+
+def _between(name: str, low: End | None, high: End | None) -> Relation | None:
+    if low and high:
+        return Relation((low[1], variable(name), high[1]), (REVERSED[low[0]], high[0]))
+    return Relation.of(variable(name), *end) if (end := low or high) else None
+
+
+def _safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Expr]:
+    """One value from each stretch of the range in which no counterexample is found."""
+    cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+    if not len(values := np.unique(cloud[name])):
+        return []
+    failing = cloud[name][failures(claim, cloud)]
+    safe, gap = [], True
+    for x in np.unique(np.quantile(values, np.linspace(0, 1, TRIALS), method="nearest")):
+        value = leaf(decimal_of(float(x)))
+        at_value = restated(claim, None, Relation.of(variable(name), "==", value))
+        fails = x in failing or bool(find_counterexample(at_value, seconds / TRIALS, seed, False))
+        safe += [value] if gap and not fails else []
+        gap = fails
+    return safe
+
+
+def _edge(claim: Claim, name: str, safe: Expr, lower: bool, seconds: float, seed: int) -> End | None:
+    """How far the claim is proved from a safe value, downwards if `lower`; the stated end if all the way."""
+    side = restated(claim, None, beyond(name, not lower, safe))
+    if not find_counterexample(side, seconds / 10, seed, True):
+        return _stated_end(claim, name, ABOVE if lower else BELOW)
+    best = solve_best(BestProblem(side, name), 0.9 * seconds, seed)
+    value = best.upper if lower else best.lower
+    found = best.least == lower and best.verdict != Verdict.REFUTED and isinstance(value, Expr)
+    return ">=" if lower else "<=", value if found and isinstance(value, Expr) else safe
+
+
+def proved_range(claim: Claim, name: str, seconds: float = 10.0, seed: int = 0) -> tuple[Relation, ...]:
+    """Conditions on `name`, under each of which the kernel has proved the claim."""
+    deadline, parts = monotonic() + 0.95 * seconds, []
+    safe_values = _safe_values(claim, name, seconds / 5, seed)
+    for index, safe in enumerate(safe_values):
+        share = (deadline - monotonic()) / (len(safe_values) - index)
+        low, high = (_edge(claim, name, safe, lower, share / 3, seed) for lower in (True, False))
+        if (part := _between(name, low, high)) and find_proof(
+            restated(claim, None, part), deadline - monotonic(), seed
+        ):
+            parts.append(part)
+    return tuple(dict.fromkeys(parts))

@@ -1,0 +1,205 @@
+"""Enclose a formula and its partial derivatives on a box, in one pass. Certified ranges rest on this."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from functools import cache, lru_cache, reduce
+from typing import NamedTuple
+
+from flint import arb
+
+from derive.formula.tree import Expr, call, fold, number, variable
+from derive.kernel.calculus import derivative
+from derive.kernel.terms import canonical, linear, summands
+from derive.numeric.interval import INF, NONNEGATIVE, REALS, Interval, enclose, exact, from_ball, image
+
+Box = Mapping[str, Interval]
+Gradient = dict[str, Interval]  # a variable that is absent has the slope 0
+
+_ZERO, _ONE, _HALF = (Interval.point(exact(k) / 2) for k in (0, 2, 1))
+_X = variable("x")
+_LOG = call("log", _X)
+_SMOOTH = ("sinh", "cosh", "tanh", "sin", "cos", "atan", "erf", "erfc")
+
+
+class Slopes(NamedTuple):
+    """Between two points of the box that differ in one variable, each difference quotient lies in `plain`.
+
+    For a positive formula, `relative` is the same for its logarithm. Products and powers keep that far
+    tighter, above all on unbounded boxes. Where the formula may be undefined, every slope is REALS.
+    """
+
+    value: Interval
+    plain: Gradient
+    relative: Gradient | None = None
+    defined: bool = True
+
+
+def _scaled(gradient: Gradient, factor: Interval) -> Gradient:
+    return {name: slope.times(factor) for name, slope in gradient.items()}
+
+
+def _total(gradients: Iterable[Gradient]) -> Gradient:
+    total: Gradient = {}
+    for gradient in gradients:
+        for name, slope in gradient.items():
+            total[name] = total[name].plus(slope) if name in total else slope
+    return total
+
+
+def _hull(gradients: list[Gradient]) -> Gradient:
+    names = {name for gradient in gradients for name in gradient}
+    return {name: reduce(Interval.join, [g.get(name, _ZERO) for g in gradients]) for name in names}
+
+
+def _meet(first: Gradient, second: Gradient | None) -> Gradient:
+    return first if second is None else {n: s.meet(second.get(n, _ZERO)) for n, s in first.items()}
+
+
+def _is_defined(node: Expr, args: list[Interval]) -> bool:
+    match node.op:
+        case "log" | "gamma":
+            return args[0].positive
+        case "sqrt":
+            return args[0].satisfies(">=")
+        case "div":
+            return args[1].satisfies("!=")
+        case "tan":
+            return image(call("cos", _X), args).satisfies("!=")
+        case "pow":
+            base, exponent = args
+            if _is_whole(exponent):
+                return exponent.low >= 0 or base.satisfies("!=")
+            return base.positive or (base.low >= 0 and exponent.positive)
+        case "factorial" | "binomial":
+            return all(_is_whole(a) and a.low >= 0 for a in args)
+    return True
+
+
+def _is_whole(x: Interval) -> bool:
+    return x.low == x.high and x.low is not INF and x.low.q == 1
+
+
+@cache
+def _slope_of(op: str) -> Expr:
+    return derivative(call(op, _X), _X.name)
+
+
+def _relative(node: Expr, args: list[Slopes]) -> Gradient | None:
+    """The slopes of the logarithm, where a rule gives them from those of positive arguments."""
+    parts = [a.relative for a in args if a.relative is not None]
+    if node.op == "exp":
+        return args[0].plain
+    if node.op == "gamma" and args[0].value.bounded and args[0].value.low > 0:
+        low, high = (from_ball(arb(end).digamma()) for end in args[0].value[:2])  # it increases
+        return _scaled(args[0].plain, low.join(high))
+    if node.op == "pow" and args[0].relative is not None:
+        logarithm = image(_LOG, [args[0].value]) if args[1].plain else _ZERO
+        return _total([_scaled(args[0].relative, args[1].value), _scaled(args[1].plain, logarithm)])
+    if len(parts) < len(args):
+        return None
+    match node.op:
+        case "mul":
+            return _total(parts)
+        case "div":
+            return _total([parts[0], _scaled(parts[1], _ONE.negated())])
+        case "sqrt":
+            return _scaled(parts[0], _HALF)
+        case "add" | "min" | "max":  # a weighted mean of the arguments'
+            return _hull(parts)
+    return None
+
+
+def _plain(node: Expr, args: list[Slopes], value: Interval) -> Gradient:
+    x, values = args[0], [a.value for a in args]
+    match node.op:
+        case "add":
+            return _total(a.plain for a in args)
+        case "neg":
+            return _scaled(x.plain, _ONE.negated())
+        case "mul":
+            return _total(
+                _scaled(a.plain, reduce(Interval.times, values[:i] + values[i + 1 :]))
+                for i, a in enumerate(args)
+                if a.plain
+            )
+        case "div":
+            return _scaled(_total([x.plain, _scaled(args[1].plain, value.negated())]), values[1].reciprocal())
+        case "log" if x.relative is not None:
+            return x.relative
+        case "pow" if not args[1].plain and (_is_whole(values[1]) or x.value.low >= 0):
+            return _scaled(x.plain, values[1].times(image(node, [x.value, values[1].plus(_ONE.negated())])))
+        case "sqrt":
+            return _scaled(x.plain, value.reciprocal().times(_HALF))
+        case "abs":
+            signs = (
+                _ONE
+                if x.value.low >= 0
+                else _ONE.negated()
+                if x.value.high <= 0
+                else _ONE.join(_ONE.negated())
+            )
+            return _scaled(x.plain, signs)
+        case "floor" | "ceil":
+            return {} if value.low == value.high else _scaled(x.plain, NONNEGATIVE)
+        case op if op in _SMOOTH:
+            return _scaled(x.plain, enclose(_slope_of(op), {_X.name: x.value}))
+        case "min" | "max":
+            return _hull([a.plain for a in args])
+    return {name: REALS for a in args for name in a.plain}
+
+
+def _with_relative(value: Interval, plain: Gradient, relative: Gradient | None) -> Slopes:
+    return Slopes(
+        value, plain, _meet(_scaled(plain, value.reciprocal()), relative) if value.positive else None
+    )
+
+
+def _step(node: Expr, args: list[Slopes], box: Box) -> Slopes:
+    if node.op == "var":
+        value = box[node.name]
+        plain = {} if value.low == value.high else {node.name: _ONE}
+        return Slopes(value, plain, _scaled(plain, value.reciprocal()) if value.positive else None)
+    value = image(node, [a.value for a in args])
+    if not (all(a.defined for a in args) and _is_defined(node, [a.value for a in args])):
+        return Slopes(value, dict.fromkeys(node.variables, REALS), None, False)
+    if not any(a.plain for a in args):
+        return Slopes(value, {}, {} if value.positive else None)
+    if node.op in ("min", "max"):
+        args = [a for a in args if a.value.high >= value.low and a.value.low <= value.high]
+    relative = _relative(node, args) if value.positive else None
+    if relative is not None and node.op in ("pow", "exp", "sqrt", "gamma"):
+        return Slopes(value, _scaled(relative, value), relative)
+    plain = _plain(node, args, value)
+    if relative is not None:
+        plain = _meet(plain, _scaled(relative, value))
+    return _with_relative(value, plain, relative)
+
+
+@lru_cache(maxsize=4096)
+def _divided_out(node: Expr) -> Expr | None:
+    """(1 + x)/(2 + x) as 1 - 1/(2 + x), which keeps its size and slope as x grows."""
+    top, bottom = (summands(canonical(side)) for side in node.args)
+    shared = next((monomial for monomial in top if monomial.variables and monomial in bottom), None)
+    if shared is None:
+        return None
+    ratio = top[shared] / bottom[shared]
+    rest = linear([(canonical(node.args[0]), Fraction(1)), (canonical(node.args[1]), -ratio)])
+    return number(ratio) + rest * node.args[1] ** number(-1)
+
+
+def slopes(expr: Expr, box: Box, known: dict[Expr, Slopes] | None = None) -> Slopes:
+    remembered = {} if known is None else known
+
+    def step(node: Expr, args: list[Slopes]) -> Slopes:
+        found = _step(node, args, box)
+        if node.op == "div" and found.plain and found.defined and (twin := _divided_out(node)):
+            other = slopes(twin, box, remembered)
+            if other.defined:
+                return _with_relative(
+                    found.value.meet(other.value), _meet(found.plain, other.plain), found.relative
+                )
+        return found
+
+    return fold(expr, step, remembered)
