@@ -179,6 +179,11 @@ def _divided(left: Expr, before: _Piece, divisor: _Piece) -> Expr:
     raise ambiguous(before.at, left / divisor.expr, inside)
 
 
+def _may_be_index(expr: Expr) -> bool:
+    """Like k or 2k - 1, and unlike 1 - a or a/2."""
+    return expr.op != "div" and not (expr.op == "add" and expr.args[0].op in ("num", "div"))
+
+
 def _is_differential(piece: _Piece) -> bool:
     first = piece.expr.args[0] if piece.form == "implied" else piece.expr
     return (first.args[0] if first.op == "pow" else first) is variable("d")
@@ -254,7 +259,7 @@ class _Builder(Transformer[Lexeme, Any]):
             base.form == "pair" and base.expr.op == "div"
         ):
             raise ambiguous(base.at, base.expr**exponent.expr, "a power of its last part")
-        if base.expr.op == "var" and exponent.form == "bracket":
+        if base.expr.op == "var" and exponent.form == "bracket" and _may_be_index(exponent.expr):
             raise ambiguous(base.at, base.expr**exponent.expr, f"{base.expr} with an upper index", NAME_IT)
         if len(base.items) > 1:  # only \max\{a, b\}^2 is right
             return _Piece(base.expr**exponent.expr, base.at, "power", base, base.items)

@@ -15,10 +15,9 @@ from derive.formula.text_reader import RELATIONS as PASTED_RELATIONS
 from derive.formula.text_reader import parse_relation
 from derive.formula.tree import Expr, Relation, number, variable
 
-CONDITION_WORDS = frozenset(
-    "for all any every each if when whenever provided assuming that such where with and "  # noqa: SIM905
-    "integer integers real sufficiently large enough".split()
-)
+_CONNECTIVES = {"for", "if", "when", "whenever", "provided", "assuming", "such", "where", "with", "and"}
+CONDITION_WORDS = _CONNECTIVES | {"all", "any", "every", "each", "that", "real", "integer", "integers"}
+CONDITION_WORDS |= {"sufficiently", "large", "enough"}
 _SIGNS = RELATIONS | {"!", *PASTED_RELATIONS}
 _NUMBER_SET = re.compile(r"\\math(?:bb|bf)([RNZ])(?:[_^](.+))?")
 
@@ -58,13 +57,7 @@ def prose_of(token: Token) -> list[str] | None:
     command, text = word_of(token) or ("", "")
     if command not in (r"\text", r"\mathit"):
         return ["for", "all"] if token.text == r"\forall" else None
-    is_name = text.strip().rstrip("'").isidentifier() and text.strip().lower() not in {
-        *CONDITION_WORDS,
-        "or",
-        "as",
-        "by",
-        "since",
-    }
+    is_name = text.rstrip("'").isidentifier() and text.lower() not in CONDITION_WORDS | {"or", "as", "by"}
     return (
         None
         if is_name or (command == r"\mathit" and " " not in text)
@@ -169,15 +162,36 @@ def _membership(name: str, members: list[Token], reading: Reading, at: int) -> C
     return Conditions(unknown_sets={name: Unreadable(cause, at)})
 
 
+def _phrases(tokens: list[Token]) -> list[tuple[list[str], list[Token]]]:
+    """Each stretch of mathematics, with the words on either side that are about it."""
+    phrases: list[tuple[list[str], list[Token]]] = [([], [])]
+    for token in tokens:
+        words = [] if token.text in (";", ROW) else prose_of(token)
+        if words is None:
+            phrases[-1][1].append(token)
+            continue
+        if joined(phrases[-1][1]).removesuffix(GAP).endswith(",") or re.search(r"\{\s*,", token.text):
+            phrases.append(([], []))
+        for word in [word.lower() if len(word) > 1 else word for word in words]:
+            if word not in CONDITION_WORDS and not (len(word) == 1 and "large" in words):
+                raise Unreadable(f"the word '{word}' is not understood in a condition", token.at)
+            if word in _CONNECTIVES:
+                phrases.append((["where"] if word == "and" and "where" in phrases[-1][0] else [], []))
+            phrases[-1][0].append(word)
+        if trimmed(phrases[-1][1]):
+            phrases.append(([], []))
+    return phrases
+
+
 def read_conditions(tokens: list[Token], reading: Reading) -> Conditions:
     """Tokens without layout. After "where" or "with", `name = formula` is a definition."""
-    words = [word.lower() if len(word) > 1 else word for token in tokens for word in prose_of(token) or ()]
-    found = Conditions(large=[word for word in words if len(word) == 1 and "large" in words])
-    if unknown := [word for word in words if word not in CONDITION_WORDS and word not in found.large]:
-        raise Unreadable(f"the word '{unknown[0]}' is not understood in a condition", tokens[0].at)
-    listed = [token if prose_of(token) is None else Token(";", token.at) for token in tokens]
-    for phrase in split(_counting(listed), {";", ROW})[0]:
-        for item in _listed(phrase, {",", GAP, "&"}):
+    found = Conditions()
+    for words, phrase in _phrases(tokens):
+        items = _listed(_counting(phrase), {",", GAP, "&"})
+        found += Conditions(large=[word for word in words if len(word) == 1])
+        if "large" in words and not (items or found.large):
+            raise Unreadable("it is not said which variable is large", tokens[0].at)
+        for item in items:
             found += _condition(item, words, reading)
     return found
 
@@ -185,13 +199,16 @@ def read_conditions(tokens: list[Token], reading: Reading) -> Conditions:
 def _condition(item: list[Token], words: list[str], reading: Reading) -> Conditions:
     sides, signs = split(item, RELATIONS)
     at, is_integer = item[0].at, "integer" in words or "integers" in words
-    if not signs:
+    if not signs and words:
         names = read_names(item, reading, at)
         return Conditions(integer=names if is_integer else [], large=names if "large" in words else [])
     members = trimmed(sides[-1])
     is_interval = members and members[0].text in "([]" and len(split(members[1:-1], ",")[0]) == 2
     if [sign.text for sign in signs] == [r"\in"] and not is_interval:
-        return _membership(read_names(sides[0], reading, at)[0], members, reading, at)
+        names = read_names(sides[0], reading, at)
+        return _membership(names[0], members, reading, at) + Conditions(
+            large=names if "large" in words else []
+        )
     relation = reading.relation(item, at)
     names = [side.name for side in relation.sides if side.op == "var"]
     defines = signs[0].text == r"\coloneqq" or "where" in words or "with" in words

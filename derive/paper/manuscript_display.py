@@ -13,12 +13,11 @@ from derive.formula.latex_tokens import Token, Unreadable, joined, outermost, qu
 from derive.paper.manuscript_conditions import CONDITION_WORDS, prose_of
 
 _PUNCTUATION = (",", ";")
+_BARS = ("|", r"\lvert", r"\rvert")
 _BREAKS = (*_PUNCTUATION, GAP, "&")
-# Text that gives the reason for a step, and so adds nothing to what the step claims.
-_REMARK = re.compile(
-    r"\{[\s,(\[]*(?i:by|since|because|using|from|via|see)\b|\(\s*[A-Z][a-z]"
-    r"|(?i:inequalit|lemma|theorem|definition|convex|concav|assumption|\\(eq)?ref)"
-)
+# Text that gives the reason for a step, or names a result, adds nothing to what the step claims.
+_REASON = re.compile(r"(?i)\{[\s,(\[]*(by|since|because|using|from|via|see)\b")
+_RESULT = re.compile(r"\(\s*[A-Z][a-z]|(?i:inequalit|lemma|theorem|definition|convex|concav|\\(eq)?ref)")
 _CONSTANT = re.compile(r"(?:[-+/{}.0-9]|\\frac|\\infty|\\pi|\\sqrt)+")
 
 
@@ -44,7 +43,7 @@ def _bare_name(tokens: list[Token]) -> str:
     """The name that these tokens are, with or without bars around it, or else ""."""
     lexer = Lexer({})
     try:
-        lexer.read([token for token in trimmed(tokens) if token.text not in ("|", r"\lvert", r"\rvert")])
+        lexer.read([token for token in trimmed(tokens) if token.text not in _BARS])
     except Unreadable:
         return ""
     return str(lexer.lexemes[0]) if [lexeme.type for lexeme in lexer.lexemes] == ["NAME"] else ""
@@ -79,8 +78,10 @@ def _without_remarks(row: list[Token]) -> list[Token]:
             break
     for index, token in outermost(row):
         words = prose_of(token)
-        if index and words and words[0].lower() not in CONDITION_WORDS and _REMARK.search(token.text):
-            return row[:index]
+        if index and words and words[0].lower() not in CONDITION_WORDS:
+            names_result = _RESULT.search(token.text) and not _has_relation(row[index:])
+            if names_result or _REASON.search(token.text):
+                return row[:index]
     return row
 
 
@@ -120,7 +121,13 @@ def _clauses(row: list[Token]) -> tuple[list[_Clause], list[Token]]:
         start = index + 1
         before.add("and" if words else cut.text)
     for number, clause in enumerate(clauses[1:], 1):
-        if "and" not in clause.before and _is_range(clause.tokens) and not _is_range(clauses[0].tokens):
+        is_range = (
+            "and" not in clause.before and _is_range(clause.tokens) and not _is_range(clauses[0].tokens)
+        )
+        if is_range and (
+            clauses[0].tokens[0].text in RELATIONS
+            or _bounds_a_variable_of(clause.tokens, row[: clause.start])
+        ):
             return clauses[:number], row[clause.start :]
     return clauses, row[end:]
 
@@ -145,10 +152,17 @@ def _carries_on(chain: Chain, clause: _Clause, new_row: bool, environment: str) 
 
 
 def _bounds_a_variable_of(tokens: list[Token], earlier: list[Token]) -> bool:
-    text = joined(earlier)
-    return any(
-        _bare_name(side) and joined(trimmed(side)).strip("|") in text for side in split(tokens, RELATIONS)[0]
-    )
+    def spelt(part: list[Token]) -> str:
+        return "".join(f" {t.text} " for t in part if t.text not in ("{", "}", *_BARS))
+
+    sides = split(tokens, RELATIONS)[0]
+    return any(_bare_name(side) and spelt(trimmed(side)) in spelt(earlier) for side in sides)
+
+
+def _may_be_condition(tokens: list[Token], earlier: list[Token]) -> bool:
+    """A bound on a variable, or an equation after an inequality, as 1/p + 1/q = 1 is after Young's."""
+    signs, earlier_signs = ({sign.text for sign in split(part, RELATIONS)[1]} for part in (tokens, earlier))
+    return (signs == {"="} != earlier_signs) or _bounds_a_variable_of(tokens, earlier)
 
 
 def chains(tokens: list[Token], environment: str) -> list[Chain]:
@@ -178,7 +192,7 @@ def chains(tokens: list[Token], environment: str) -> list[Chain]:
             elif not found or "and" in clause.before:
                 found.append(Chain(clause.tokens))
             elif number:
-                found.append(Chain(clause.tokens, _bounds_a_variable_of(clause.tokens, found[-1].tokens)))
+                found.append(Chain(clause.tokens, _may_be_condition(clause.tokens, found[-1].tokens)))
             else:
                 is_range = _is_range(clause.tokens) and not _is_range(found[0].tokens)
                 found.append(Chain(clause.tokens, in_conditions or is_range))

@@ -28,6 +28,7 @@ d\log n                                     :: d*log(n)
 \log n!                                     :: log(factorial(n))
 \sin 2\pi x \cos y                          :: sin(2*pi*x)*cos(y)
 \coth x + \arctan y                         :: cosh(x)/sinh(x) + atan(y)
+n^{(1-a)} + 2^{(k)}                         :: n^(1 - a) + 2^k
 x(1-x)                                      :: x*(1 - x)
 h(1-h)                                      :: h*(1 - h)
 \gamma(1 + x) + \Gamma(1 + x) + \Gamma      :: gamma*(1 + x) + gamma(1 + x) + Gamma

@@ -70,6 +70,9 @@ def test_each_link_is_a_claim_with_its_line(load):
         (r"\[ \le a < b \]", ["a < b"]),
         (r"\[ a \le \frac12 \ \ \ (2) \]", ["a <= 1/2"]),
         (r"\[ k \le k^2 \text{ for $k=1,2,\dots$} \]", ["k <= k^2 for 1 <= k, k an integer"]),
+        (r"\[ a^2 \ge 0, \quad b > 0 \]", ["a^2 >= 0", "b > 0"]),
+        (r"\[ nx > 0 \text{ for integers $n>0$ and $x>0$} \]", ["n*x > 0 for n > 0, x > 0, n an integer"]),
+        (r"\[ nx > 0 \text{ for $x>0$, integer $n$} \]", ["n*x > 0 for x > 0, n an integer"]),
         (r"\[ t := a^2 \ge 0 \]", ["a^2 >= 0"]),
         (r"\[ 0 \le a^2 < \infty \]", ["0 <= a^2"]),
         (aligned(r"y&>x \text{ if } x>1 \\ y&<x \text{ if } x<1"), ["y > x for x > 1", "y < x for x < 1"]),
@@ -103,6 +106,10 @@ def test_layouts(load, display, claims):
         (marked(r"\[ u \ast v = v \ast u \]"), "convolution"),
         (marked(r"\[ \Gamma(1 + x) > 0 \]", "given Gamma > 0"), "the gamma function"),
         (marked(r"\[ {\quad} > 0 \]"), "is missing"),
+        (marked(r"\[ x^2 \le y \quad x \]"), "expected a relation"),
+        (marked(r"\[ x^2 \le y \text{ otherwise} \]"), "not understood"),
+        (marked(r"\[ x^2 \le y \quad \text{(Assume $x > 0$)} \]"), "not understood"),
+        (marked(r"\[ ab \le a + b, \quad a + b = 1 \]"), "a second claim"),
         (marked(r"\[ x \le 0,5 \]"), "comma"),
         (marked(r"\[ \varepsilon > 0 \]", r"given $\epsilon > 0$"), "both be the variable epsilon"),
         (marked(r"\[ p \le q \]", "given 0 < p, q < 1"), "both between"),
@@ -251,7 +258,7 @@ def test_inputs_line_ends_and_pasted_characters(load):
 
 def test_constants_and_thresholds(load):
     text = marked(r"\[ \log n \lesssim n^a \asymp_{a} (n+1)^a \]", "given n >= 1, a > 0", "depends a")
-    text += "% derive: check d\n" + r"\[ a n \le n^2 \quad \text{for $n$ large enough} \]"
+    text += "% derive: check d\n" + r"\[ a n \le n^2 \quad \text{for $a > 0$ and $n$ large enough} \]"
     text += "% derive: large n\n% derive: check e\n" + r"\[ 9 n \le n^2 \]"
     order, both_ways, *eventual = (entry.item for entry in load(text))
     assert (type(order), order.depends_on, order.both_ways, both_ways.both_ways) == (
