@@ -138,7 +138,7 @@ class _Search:
         )
 
     def through_hypothesis(self, link: Link, variant: int) -> Suspects:
-        """For a thin region: start where `show` fails, and work towards a hypothesis that has no solved form."""
+        """For a thin region: start where `show` fails, and work towards an unsolved hypothesis."""
         others = [other for other in self.hypotheses if other != link]
         plan = self._plan_for([*others, _negated(self.random.choice(self.shown))], variant)
         yield from self.descend(plan, _negated(link), self.cloud(plan, 500, plain=0.1), DEEP, free=1)

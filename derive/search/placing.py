@@ -174,7 +174,7 @@ class Room:
                 value = self.beside(end.value, end.inward * size, gene.digits) if way == FROM_END else None
             elif way == ON_END:
                 value = self.on(end) if end else fmpq(0)
-            elif way == ON_MARK and not self.step.integer:
+            elif way == ON_MARK and marks and not self.step.integer:
                 value = self._coordinate(formula, mark)
             else:
                 distance = abs(mark) * min(size.mid(), (1 / size).mid()) if abs(mark) > 0 else size
