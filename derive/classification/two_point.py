@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from derive import Paper, Statement, simplified, solve_for, substitute
 from derive.classification.divergence import SECTION
 from derive.classification.wording import HARD_MARGIN
@@ -41,10 +44,17 @@ def add_to(paper: Paper) -> None:
         "least_error",
         text="no classifier does better, on a class that contains the two-point laws",
         lower=True,
+        exact=_majority_error,
         beside="theorem-1 corollary-2 theorem-2 proposition-3",
     )
     _testing(s)
     _limit(s)
+
+
+def _majority_error(value: Callable[[str], Any]) -> Any:
+    from derive.classification.experiment.vote import vote_error_ball
+
+    return vote_error_ball(value("w*(1/2 - h)"), value("2*h*w"), int(value("n").unique_fmpz()))
 
 
 def _testing(s: Statement) -> None:

@@ -15,7 +15,8 @@ from derive.paper.bounds import QUANTITIES, Guarantee, bound
 
 
 def _table(guarantees: list[Guarantee]) -> Iterator[str]:
-    rows, notes = [("route", *QUANTITIES)], [""]
+    rows: list[tuple[str, ...]] = [("route", *QUANTITIES)]
+    notes = [""]
     for each in guarantees:
         numbers = (f"{Decimal(v):,g}" if v is not None else "-" for v in (each.n, each.lambda_, each.failure))
         rows.append((each.route or "upper", *numbers))

@@ -13,15 +13,17 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from flint import arb, ctx
+
 from derive.errors import InputError
-from derive.formula.reading import Formula
+from derive.formula.reading import Formula, read_expression
 from derive.formula.tree import Expr, Relation, number
 from derive.kernel.witness import is_true
-from derive.numeric.point import Undecided, decimal
+from derive.numeric.point import Evaluator, Undecided, decimal, scientific
 from derive.paper.parts import Bound
 from derive.paper.prose import plain
 from derive.paper.scope import Scope, Unavailable, variables_of
-from derive.paper.settings import Setting, read_settings
+from derive.paper.settings import Setting, read_settings, require_known
 from derive.paper.statement import Statement
 from derive.paper.tuning import DECADES, best_tuning
 
@@ -68,6 +70,7 @@ def bound(
     """Set the parameters and two of `n`, `lambda` and `failure`; get the third on each route."""
     chosen = {**statement.paper.settings, **read_settings(settings), **read_settings(values)}
     wanted = [name for name in QUANTITIES if name not in chosen]
+    require_known(chosen, {*statement.paper.names, "failure"})
     paper = statement.paper.set({name: s for name, s in chosen.items() if name != "failure"})
     bounds = [b for s in paper.statements for b in s.bounds if statement.id in (b.statement, *b.beside)]
     if not bounds:
@@ -129,6 +132,7 @@ class _Problem:
     """One bound on one route, with every parameter a number but those in `free`."""
 
     def __init__(self, stated: Bound, scope: Scope, asked: Point, free: list[str]) -> None:
+        self.scope = scope
         self.stated, self.level, self.tuned = stated, asked.get("failure"), stated.tune in free
         try:
             self.failure = scope.expand(stated.failure)
@@ -179,8 +183,24 @@ class _Problem:
         """Whether the failure is certainly within the level or, for a lower bound, certainly above it."""
         point = self.point | {name: number(value)}
         assert self.level
-        comparison = Relation.of(self.failure, ">" if self.stated.lower else "<=", self.level)
-        return self._meets_conditions(point) and _holds(comparison, point)
+        if not self._meets_conditions(point):
+            return False
+        if not self.stated.lower:
+            return _holds(Relation.of(self.failure, "<=", self.level), point)
+        return any(_holds(Relation.of(least, ">", self.level), point) for least in self._at_least(point))
+
+    def _at_least(self, point: Point) -> Iterator[Expr]:
+        """Lower bounds on the failure: the formula, and then the exact value, which is dearer."""
+        yield self.failure
+        if self.stated.exact:
+            bits = 128 + 4 * max(abs(Decimal(decimal(point[name])).adjusted()) for name in QUANTITIES[:2])
+            ball = arb(0)
+            with ctx.workprec(bits), suppress(ArithmeticError):
+                at = Evaluator(point)
+                ball = self.stated.exact(lambda text: arb(at.value(self.scope.expand(read_expression(text)))))
+            if ball > 0:
+                mantissa, shift = scientific(ball, 2 * DIGITS, "down")
+                yield number(int(mantissa)) * number(10) ** number(int(shift))
 
     def _with_failure(self, blank: Guarantee) -> Guarantee:
         lower = self.stated.lower
@@ -189,11 +209,15 @@ class _Problem:
         if not (lower or _holds(Relation.of(self.failure, "<", number(1)), self.point)):
             return replace(blank, reason="no guarantee: the bound is not below 1", tuning={})
         try:
-            return replace(
-                blank, failure=Decimal(decimal(self.failure, DIGITS, "down" if lower else "up", self.point))
-            )
+            if lower:
+                failure = max(
+                    Decimal(decimal(f, DIGITS, "down", self.point)) for f in self._at_least(self.point)
+                )
+            else:
+                failure = Decimal(decimal(self.failure, DIGITS, "up", self.point))
         except ArithmeticError:
             return replace(blank, reason="the probability is too small to write down")
+        return replace(blank, failure=failure)
 
     def _with_n(self, blank: Guarantee) -> Guarantee:
         def enough(n: int) -> bool:
@@ -210,20 +234,18 @@ class _Problem:
         def reached(value: Fraction) -> bool:
             return self._settled("lambda", value) != lower
 
-        for k, unit in _units():
-            if reached(unit * 10**DIGITS):
-                break
+        decades = range(-DECADES, DECADES + 1)
+        if lower:
+            top = next((k + 1 for k in reversed(decades) if not reached(Fraction(10) ** k)), None)
         else:
-            return replace(blank, reason=f"no guarantee for lambda up to 1e{DECADES}")
+            top = next((k for k in decades if reached(Fraction(10) ** k)), None)
+        if top is None:
+            reason = "does not apply: it excludes no lambda" if lower else "no guarantee, for any lambda"
+            return replace(blank, reason=f"{reason} from 1e-{DECADES} to 1e{DECADES}")
+        k = top - DIGITS
+        unit = Fraction(10) ** k  # of the last digit
         figures = _least(lambda m: reached(m * unit), 10 ** (DIGITS - 1), 10**DIGITS) - lower
-        if not self._settled("lambda", figures * unit):
-            return replace(blank, reason="does not apply: it excludes no tolerance at this level")
         return replace(blank, lambda_=Decimal(figures).scaleb(k).normalize())
-
-
-def _units() -> Iterator[tuple[int, Fraction]]:
-    """The value of the last digit, for each decade in rising order."""
-    return ((k - DIGITS, Fraction(10) ** (k - DIGITS)) for k in range(-DECADES, DECADES + 1))
 
 
 def _least(holds: Callable[[int], bool], low: int, high: int) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.tree import Relation
 from derive.paper.parts import Step, StepKind
@@ -32,6 +33,8 @@ def resolve(statement: Statement, draft: Draft) -> list[Step]:
     """One step for each link, and for each route where the routes differ."""
     routes = [draft.route] if draft.route else statement.routes
     found = {route: steps for route in routes if (steps := _on_route(statement, draft, route))}
+    if not (found or statement.paper.settings) and statement.scope(routes[0], draft.when).applies(draft.when):
+        raise InputError("on no route do all its constants have a formula", (f"{statement.id}/{draft.name}",))
     first = next(iter(found.values()), [])
     if (
         not draft.route

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from derive.errors import InputError, suggestion
@@ -11,7 +11,15 @@ from derive.formula.reading import Formula, read_each, read_name, read_relation
 from derive.formula.tree import Relation
 from derive.paper.parts import Constant, ConstantKind, Entry, Status, Step, StepKind
 from derive.paper.scope import Symbols
-from derive.paper.settings import Setting, Settings, apply_to_claim, may_be_whole, names_of, read_settings
+from derive.paper.settings import (
+    Setting,
+    Settings,
+    apply_to_claim,
+    may_be_whole,
+    names_of,
+    read_settings,
+    require_known,
+)
 from derive.paper.statement import Statement, Words, read_parameter, words
 
 __all__ = ["Constant", "ConstantKind", "Entry", "Paper", "Statement", "Status", "Step", "StepKind"]
@@ -111,21 +119,21 @@ class Paper:
     def set(self, settings: Iterable[str] | Mapping[str, Formula] = (), /, **values: Formula) -> Paper:
         """A copy with ranges or values replaced: `set(["a=1/20"])`, `set(alpha="1/2..4", C_M=16)`."""
         new = read_settings(settings) | read_settings(values)
-        known = self.names if new else frozenset()
-        for setting in new.values():
-            for name in sorted({setting.name, *setting.variables} - known):
-                cause = f"'{name}' is no parameter or constant{suggestion(name, known)}"
-                raise InputError(cause, (str(setting),))
+        if new:
+            require_known(new, self.names)
         twin = self._copy()
         twin.settings = {**self.settings, **new}
         twin.entries = [_with_settings(entry, new) for entry in self.entries]
+        in_play = self._chosen or [statement.id for statement in self.statements]
+        if self._chosen and any(setting.variables for setting in new.values()):
+            in_play = self._chosen.union(*(statement.foundations for statement in self.selected))
         for setting in new.values():
-            twin._check_setting(setting)
+            twin._check_setting(setting, in_play)
         return twin._checked()
 
-    def _check_setting(self, setting: Setting) -> None:
+    def _check_setting(self, setting: Setting, in_play: Collection[str]) -> None:
         concerned = [statement for statement in self.statements if setting.name in statement.symbols]
-        for statement in concerned:
+        for statement in (statement for statement in concerned if statement.id in in_play):
             if absent := sorted(setting.variables - statement.symbols.keys()):
                 raise InputError(f"'{absent[0]}' has no meaning in {statement.id}", (str(setting),))
             if statement.symbols[setting.name][0].integer and not may_be_whole(setting):

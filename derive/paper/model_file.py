@@ -135,7 +135,7 @@ class _Reader:
 
     def paper(self, document: Table) -> Paper:
         with self.at(None, {}):
-            fields = {
+            fields: Table = {
                 key: document[key]
                 for key in ("title", "text", "routes", "notation", "given")
                 if key in document

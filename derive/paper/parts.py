@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -10,6 +11,9 @@ from derive.formula.claim import Claim
 from derive.formula.reading import Definitions
 from derive.formula.tree import Expr, Relation, variable
 from derive.paper.settings import Settings
+
+# From a function that gives a formula's value as a python-flint ball, to a ball around a probability.
+Exact = Callable[[Callable[[str], Any]], Any]
 
 
 class StepKind(StrEnum):
@@ -115,6 +119,7 @@ class Bound:
     tune: str
     lower: bool
     beside: tuple[str, ...]
+    exact: Exact | None
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ _WITHOUT_ARGUMENT = re.compile(
     r"\\(?!bar|hat|tilde|check|vec|dot |sqrt|.?frac|math|text|wide|over)[A-Za-z]+(?= )"
 )
 _MISSING = {"|": "‖", "ne": "≠", "mid": "|", "flat": "♭", "left": "", "right": ""}
+_MISSING |= dict.fromkeys(("frac", "tfrac", "dfrac"), "(%s)/(%s)")
 
 
 def pieces(prose: str) -> list[tuple[bool, str]]:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from derive.errors import InputError
+from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula, read_expression, read_name
 from derive.formula.tree import Expr, Relation, call, variable
@@ -138,6 +138,14 @@ def _split(text: str) -> tuple[str, str]:
     if not (name.strip() and source.strip()):
         raise InputError("expected NAME=VALUE or NAME=LOW..HIGH", (text,))
     return name.strip(), source
+
+
+def require_known(settings: Settings, known: Collection[str]) -> None:
+    for setting in settings.values():
+        for name in sorted({setting.name, *setting.variables}):
+            if name not in known:
+                cause = f"'{name}' is no parameter or constant{suggestion(name, known)}"
+                raise InputError(cause, (str(setting),))
 
 
 def without_range(given: Iterable[Relation], names: Iterable[str]) -> list[Relation]:

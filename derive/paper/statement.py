@@ -13,9 +13,10 @@ from derive.formula.reading import Formula, read_each, read_expression, read_nam
 from derive.formula.tree import Expr, Relation, variable
 from derive.paper.drafts import Draft, resolve
 from derive.paper.outline import outline
-from derive.paper.parts import Bound, Constant, ConstantKind, Status, Step, StepKind
+from derive.paper.parts import Bound, Constant, ConstantKind, Exact, Status, Step, StepKind
 from derive.paper.scope import Scope, Symbol, Symbols, Unavailable, variables_of
 from derive.paper.settings import Setting
+from derive.paper.status import status_of
 
 if TYPE_CHECKING:
     from derive.paper.model import Paper
@@ -101,6 +102,8 @@ class Statement:
         """
         by_route = formula if isinstance(formula, Mapping) else {"": formula}
         formulas = {route: read_expression(source) for route, source in by_route.items()}
+        if not formulas:
+            raise InputError(f"'{name}' needs a formula")
         if kind not in tuple(ConstantKind):
             raise InputError(f"a constant's kind is one of {', '.join(ConstantKind)}, not '{kind}'")
         symbol = Symbol(
@@ -140,7 +143,9 @@ class Statement:
         A parameter of this statement keeps its meaning inside them; with `when`, it gives way to the
         constant of its name if those names are set.
         """
-        origin = self.paper[source]
+        earlier = {statement.id: statement for statement in self._earlier()}
+        if not (origin := earlier.get(source)):
+            raise InputError(f"'{source}' is no earlier statement{suggestion(source, earlier)}")
         theirs, pending = origin.symbols, list(words(names))
         origin._require(pending)
         self._named += pending
@@ -214,16 +219,18 @@ class Statement:
         tune: str = "",
         lower: bool = False,
         beside: Words = (),
+        exact: Exact | None = None,
     ) -> None:
         """A bound on the probability of failure, in the parameters `n` and `lambda`, for `derive bound`.
 
         It holds under `given`, for every positive value of `tune`; `otherwise` says what a failure of
-        `given` means. It is shown `beside` those statements too.
+        `given` means. It is shown `beside` those statements too. A `lower` bound may bring the `exact`
+        probability, where that is no formula; `failure` then serves where `exact` is out of reach.
         """
         formula, conditions = read_expression(failure), read_each("given", given, read_relation)
         self._require(variables_of([formula, *conditions]) | {"n", "lambda", *words(tune)})
         self.bounds.append(
-            Bound(self.id, formula, conditions, text, otherwise, route, tune, lower, words(beside))
+            Bound(self.id, formula, conditions, text, otherwise, route, tune, lower, words(beside), exact)
         )
 
     def _require(self, names: Iterable[str]) -> None:
@@ -250,11 +257,14 @@ class Statement:
         self._require(word.removesuffix("=inf") for word in draft.when)
         self._drafts[draft.name] = replace(draft, use=tuple(map(self._reference, draft.use)))
 
+    def _earlier(self) -> list[Statement]:
+        return self.paper.statements[: self.paper.statements.index(self)]
+
     def _reference(self, used: str) -> str:
         if used in self._drafts:
             return f"{self.id}/{used}"
         id, _, step = used.partition("/")
-        earlier = {s.id: s for s in self.paper.statements[: self.paper.statements.index(self) + 1]}
+        earlier = {s.id: s for s in (*self._earlier(), self)}
         if id not in earlier or (step not in earlier[id]._drafts if step else id == self.id):
             known = [*self._drafts, *earlier, *(f"{i}/{d}" for i, s in earlier.items() for d in s._drafts)]
             raise InputError(f"'{used}' is no earlier step or statement{suggestion(used, known)}", ("use",))
@@ -298,8 +308,7 @@ class Statement:
     @property
     def constants(self) -> list[Constant]:
         """Once for each route: those that it derives, and those taken from statements not selected."""
-        before = self.paper.statements[: self.paper.statements.index(self)]
-        shown = [s for s in before if self.paper.is_selected(s)]
+        shown = [s for s in self._earlier() if self.paper.is_selected(s)]
         scopes, found = [self.scope(route) for route in self.routes], []
         for name in dict.fromkeys(self._named):
             symbol = scopes[0].symbol(name)
@@ -367,18 +376,7 @@ class Statement:
 
     def status(self, verdicts: Mapping[str, str]) -> Status:
         """From the verdicts of analytic steps, by name. A step that is not among them is not proved."""
-        own, below = self.steps, [step for id in self.foundations for step in self.paper[id].steps]
-        found = {verdicts.get(step.name) for step in own if step.claim}
-        if found & {"refuted", "undefined", "vacuous"}:
-            return Status.FAILED
-        if found - {"proved"} or not (self.complete and own):
-            return Status.OPEN
-        bare = any(not (self.paper[id].complete and self.paper[id].steps) for id in self.foundations)
-        if bare or any(verdicts.get(step.name) != "proved" for step in below if step.claim):
-            return Status.STEPS_PROVED if found else Status.OPEN
-        if not found:
-            return Status.CITED if all(step.kind == StepKind.CITED for step in own) else Status.ARGUED
-        return Status.PROVED if all(step.claim for step in own + below) else Status.CONDITIONAL
+        return status_of(self, verdicts)
 
     def copied_into(self, paper: Paper) -> Statement:
         twin = Statement(paper, self.id, self.title, self.text, self.section)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from derive.formula.tree import Expr, Relation, call, replace, variable
 from derive.numeric.arrays import Array, Mask, evaluate
 
 DECADES = 100  # n, lambda and the tuning are sought between 10^-DECADES and 10^DECADES
-_COMPARE = {
-    "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq, "!=": operator.ne
+_COMPARE: dict[str, Any] = {
+    "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal,
+    "==": np.equal, "!=": np.not_equal,
 }  # fmt: skip
 
 
@@ -59,5 +60,5 @@ def best_tuning(
             return None
         # Rounded before they are tried, as the best one may lie at the edge of what is allowed.
         chosen, around = f"{tunings[best]:.6g}", tunings[[max(best - 1, 0), min(best + 1, len(tunings) - 1)]]
-        tunings = np.array([float(f"{tuning:.6g}") for tuning in np.geomspace(*around, 101)])
+        tunings = np.array([float(f"{tuning:.6g}") for tuning in np.geomspace(around[0], around[1], 101)])
     return Decimal(chosen)
