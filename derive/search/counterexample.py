@@ -31,7 +31,7 @@ Suspects = Iterator[Point | None]
 STRICT = ("<", ">", "!=")
 ROUNDS = 60
 PLAN_VARIANTS = 5
-ON_END = 1e-14  # a double this near a closed end stands for the end
+ON_END = 1e-12  # a double this near a closed end stands for the end
 AT_ROOT = 1e-11  # how well bisection locates a tie
 SECONDS_FOR_A_PLAINER_WITNESS = 0.5
 

@@ -25,6 +25,7 @@ from derive.search.region import (
 # Limits on the conditions passed back to earlier variables, which would otherwise grow exponentially.
 MAX_IMPLIED_SIZE = 200
 MAX_IMPLIED = 8
+MAX_COMPARISONS = 400  # with up to 20 variables, every one is considered for each place
 
 
 @dataclass(frozen=True)
@@ -112,12 +113,15 @@ def make_plan(
     waiting = dict.fromkeys(link for link in (*links, *_implicit(links, integers)) if link[1] != "!=")
     remaining, steps = list(variables), []
     while remaining:
-        options: dict[str, dict[Link, Solution]] = {name: {} for name in remaining}
+        considered = remaining[-max(2, MAX_COMPARISONS // len(variables)) :]
+        options: dict[str, dict[Link, Solution]] = {name: {} for name in considered}
         for link in waiting:
-            for name in variables_of(link):
+            for name in variables_of(link).intersection(considered):
                 options[name][link] = solution(link, name)
-        noise = {name: 10 * shuffle.random() if variant else 0 for name in remaining}
-        last = min(reversed(remaining), key=lambda name: _cost(options[name], name in integers) + noise[name])
+        noise = {name: 10 * shuffle.random() if variant else 0 for name in considered}
+        last = min(
+            reversed(considered), key=lambda name: _cost(options[name], name in integers) + noise[name]
+        )
         steps.append(_step(last, last in integers, options[last]))
         remaining.remove(last)
         for link, solved in options[last].items():

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from derive.formula.limits import MAX_DEPTH
 from derive.formula.tree import PI, Expr, call, number, subexpressions
 from derive.numeric.arrays import approximate
 
@@ -17,6 +18,7 @@ Link = tuple[Expr, str, Expr]
 Sign = Callable[[Expr], int]
 
 ZERO, ONE, TWO = number(0), number(1), number(2)
+MAX_STEPS, MAX_SIZE = 60, 2000  # each nested abs doubles the work
 EDGE = "~"
 REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!=", EDGE: EDGE}
 BELOW, ABOVE = ("<", "<="), (">", ">=")
@@ -125,6 +127,25 @@ def _coefficients(expr: Expr, name: str, unknowns: set[Expr]) -> list[Expr]:
     return [ZERO, ONE]
 
 
+def _monomial(expr: Expr, name: str) -> tuple[Expr, Expr] | None:
+    """c and k, if the formula is c*x^k for positive x."""
+    if name not in expr.variables or expr.op == "var":
+        return (ONE, ONE) if expr.name == name else (expr, ZERO)
+    parts = [part for argument in expr.args if (part := _monomial(argument, name))]
+    if len(parts) < len(expr.args):
+        return None
+    match expr.op, parts:
+        case "mul", _:
+            return reduce(_times, [c for c, _ in parts]), reduce(_plus, [k for _, k in parts])
+        case "div", [(c, k), (d, m)]:
+            return _over(c, d), difference(k, m)
+        case "sqrt", [(c, k)]:
+            return call("sqrt", c), _over(k, TWO)
+        case "pow", [(c, k), (power, _)] if name not in expr.args[1].variables:
+            return c if c is ONE else c**power, _times(k, power)
+    return None
+
+
 def _turned(operator: str, sign: int) -> str:
     """The operator after both sides are multiplied by something of this sign."""
     if sign == 0 and operator in BELOW + ABOVE:
@@ -139,12 +160,15 @@ class _Solver:
         self.name, self.sign = name, sign
         self.bounds: list[Bound] = []
         self.conditions: list[Link] = []
-        self.complete = True
+        self.complete, self.steps = True, 0
 
     def solve(self, expr: Expr, operator: str, target: Expr) -> None:
         """Record what `expr operator target` says. The target is free of the variable."""
         holders = [a for a in expr.args if self.name in a.variables]
-        if self.name not in expr.variables:
+        self.steps += 1
+        if self.steps > MAX_STEPS or target.size > MAX_SIZE or target.depth > MAX_DEPTH:
+            self.complete = False
+        elif self.name not in expr.variables:
             if operator in BELOW + ABOVE:
                 self.conditions.append((expr, operator, target))
         elif expr.op == "var":
@@ -154,6 +178,8 @@ class _Solver:
             each = operator in (BELOW if expr.op == "max" else ABOVE)
             for argument in expr.args:
                 self.solve(argument, operator if each or operator == "==" else EDGE, target)
+        elif len(holders) > 1 and expr.size > MAX_SIZE:
+            self.complete = False
         elif len(holders) > 1:
             self._repeated(expr, operator, target)
         elif len(expr.args) == 1:
@@ -164,7 +190,8 @@ class _Solver:
     def _operation(self, expr: Expr, inner: Expr, operator: str, target: Expr) -> None:
         others, first = [a for a in expr.args if a is not inner], inner is expr.args[0]
         if expr.op == "add":
-            self.solve(inner, operator, reduce(difference, others, target))
+            rest = others[0] if len(others) == 1 else Expr("add", tuple(others))
+            self.solve(inner, operator, difference(target, rest))
         elif expr.op == "mul":
             factor = reduce(_times, others)
             self.solve(inner, _turned(operator, self.sign(factor)), _over(target, factor))
@@ -196,6 +223,17 @@ class _Solver:
             self.complete = False
         else:
             self.complete = False
+            self._balance(expr, "==" if operator == "==" else EDGE, target)
+
+    def _balance(self, expr: Expr, operator: str, target: Expr) -> None:
+        """The positive x at which two powers of it balance, as in h^(2*b) == 1/(n*h^d)."""
+        sides = (expr.args[0], _negated(expr.args[1])) if expr.op == "add" else (expr, target)
+        if expr.op == "add" and (len(expr.args) > 2 or target is not ZERO):
+            return
+        left, right = (_monomial(side, self.name) for side in sides)
+        if left and right:
+            root = _over(right[0], left[0]) ** _over(ONE, difference(left[1], right[1]))
+            self.bounds.append(Bound(operator, root))
 
     @staticmethod
     def _like_sides(expr: Expr) -> Expr | None:

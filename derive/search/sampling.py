@@ -125,7 +125,10 @@ class RandomChoice:
     def _draw(self, step: Step, low: Array, high: Array, points: dict[str, Array], rows: int) -> Array:
         count = len(low)
         if step.roots:
-            return self._one_of([approximate(root, points or {"": low}) for root in step.roots], rows)
+            roots = [evaluate(root, points or {"": low}) for root in step.roots]
+            return self._one_of(
+                [np.where((x == 0) | (error < 1e-9 * np.abs(x)), x, np.nan) for x, error in roots], rows
+            )
         sizes, shares, nearness = _tables()
         temper = TEMPERS[np.arange(count) % len(TEMPERS)]
         index, side, way, kind = self.rng.integers(0, TABLE, (4, rows, count))
@@ -155,12 +158,15 @@ class RandomChoice:
         return np.array(options)[self.rng.integers(0, len(options), (rows, count)), np.arange(count)]
 
 
-def _limits(step: Step, points: Points, count: int) -> tuple[Array, Array]:
+def _limits(step: Step, points: Points, count: int, known: dict[Expr, Values]) -> tuple[Array, Array]:
     ends = []
     for direction, bounds in ((1, step.lower), (-1, step.upper)):
         end = np.full(count, -np.inf)
         for operator, formula in bounds:
-            value = direction * approximate(formula, points)
+            value, error = evaluate(formula, points, known)
+            # A bound that has lost digits to cancellation is moved to its safe side.
+            blurred = (error > 64 * ROUNDING * np.abs(value)) & (not step.integer)
+            value = np.where(error < np.inf, direction * value + np.where(blurred, error, 0.0), np.nan)
             if operator in ("<", ">"):
                 value = value + np.maximum(OPEN_END * np.abs(value), TINY)
             end = np.fmax(end, value)
@@ -171,9 +177,10 @@ def _limits(step: Step, points: Points, count: int) -> tuple[Array, Array]:
 def walk(plan: Plan, count: int, choose: Choose) -> dict[str, Array]:
     """Points that follow the plan. Some may still fail a hypothesis: see `admissible`."""
     points: dict[str, Array] = {}
+    known: dict[Expr, Values] = {}
     with np.errstate(all="ignore"):
         for step in plan.steps:
-            low, high = _limits(step, points, count)
+            low, high = _limits(step, points, count, known)
             values = choose(step, low, high, points)
             points[step.name] = (np.rint(values) if step.integer else values) + 0.0  # no negative zero
     return points

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
-from typing import Any
 
 from hypothesis import reject
 from hypothesis import strategies as st
@@ -49,28 +49,27 @@ def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
     plan = plan_for(links_of(claim.hypotheses), claim.variables, frozenset(claim.integer))
     genes = st.tuples(*[_GENES] * len(claim.variables))
 
-    def usable(point: Point | None) -> bool:
-        return point is not None and is_admissible(claim, point, PRECISIONS[:3])
-
     @cache
-    def reserve() -> list[Any]:
+    def reserve() -> list[dict[str, float]]:
         """For thin regions that the bounds do not describe: points found in bulk, in doubles."""
         cloud = sample(claim.hypotheses, claim.variables, claim.integer, 2**RESERVE_BITS, seed=0)
         rows = dict.fromkeys(zip(*(column.tolist() for column in cloud.values()), strict=True))
-        targets = (dict(zip(cloud, map(decimal_of, row), strict=True)) for row in rows)
-        return list(filter(usable, (place_near(plan, target) for target in targets)))
+        return [dict(zip(cloud, row, strict=True)) for row in rows]
+
+    def candidates(draw: st.DrawFn) -> Iterator[Point | None]:
+        for _ in range(TRIES):
+            yield place_genes(plan, dict(zip(claim.variables, draw(genes), strict=True)))
+        if rows := reserve():
+            start = draw(_bits(RESERVE_BITS)) % len(rows)
+            for row in (rows[start:] + rows[:start])[:TRIES]:
+                yield place_near(plan, {name: decimal_of(x) for name, x in row.items()})
 
     @st.composite
     def points(draw: st.DrawFn) -> dict[str, Value] | None:
-        for _ in range(TRIES):
-            point: Any = place_genes(plan, dict(zip(claim.variables, draw(genes), strict=True)))
-            if usable(point):
-                break
-        else:
-            if not reserve():
-                return None
-            point = reserve()[draw(_bits(RESERVE_BITS)) % len(reserve())]
-        return {name: _value(point[name], name in claim.integer) for name in claim.variables}
+        for point in candidates(draw):
+            if point is not None and is_admissible(claim, point, PRECISIONS[:3]):
+                return {name: _value(point[name], name in claim.integer) for name in claim.variables}
+        return None
 
     return points()
 

@@ -78,6 +78,7 @@ def test_witness_is_what_a_person_would_write(claim, witness, sides):
         Claim("x < 0", ["x > 1", "x^2 < 1"]),
         Claim("9^9^9^9 > factorial(10^12)"),
         Claim("x^x^x^x^x > 0", "x > 0"),
+        Claim("x <= y", "abs(1 + " * 45 + "x" + ")" * 45 + " <= y"),
     ],
 )
 def test_true_claims_survive(claim):

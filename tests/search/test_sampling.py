@@ -64,6 +64,11 @@ def test_cloud_has_corners_ties_and_extremes():
     assert (n == np.rint(n)).all()
 
 
+def test_cancellation_in_a_bound_does_not_leak_points():
+    points = cloud("0 < p < 1", "0 < q < 1", "c >= p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))")
+    assert (points["c"] >= 1.999 * (points["p"] - points["q"]) ** 2).all()
+
+
 def test_strict_ends_are_left_out():
     points = cloud("0 < x < y < 1")
     assert (points["x"] > 0).all()

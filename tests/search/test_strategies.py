@@ -22,6 +22,7 @@ SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=6
         ["1e-500 < d < 1e-400"],
         ["1/p + 1/q == 1", "p > 1"],
         ["x^2 + y^2 == 1"],
+        ["h^2 == 1/(n*sqrt(h))", "n >= 1"],
         ["1 <= k <= n <= 10^30"],
         ["0 < d < 1", "0 < t < 1", "n >= log(2/d)/t^2"],
         ["x > 1", "x <= 2.72*log(x)"],
