@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq
 
+from derive.formula.limits import MAX_DEPTH, MAX_DIGITS
 from derive.formula.tidy import tidy
-from derive.formula.tree import Expr, number, rational, variable
+from derive.formula.tree import Expr, number, rational, subexpressions, variable
 from derive.kernel.terms import canonical
 from derive.numeric.point import Evaluator, Number, Point, Undecided, Undefined, rational_of, scientific
 from derive.search.plan import Plan, Step
@@ -45,6 +46,14 @@ def decades(value: Number) -> float:
 def simplest(closed: Expr) -> Coordinate:
     term = canonical(closed)
     return fmpq(term.value.numerator, term.value.denominator) if term.op == "num" else tidy(term)
+
+
+def _readable(coordinate: Coordinate) -> bool:
+    """Whether it can be typed back in: a digit takes more than three bits."""
+    if isinstance(coordinate, fmpq):
+        return coordinate.height_bits() <= 3 * MAX_DIGITS
+    numbers = (node.value for node in subexpressions(coordinate))
+    return coordinate.depth <= MAX_DEPTH and all(_readable(fmpq(*n.as_integer_ratio())) for n in numbers)
 
 
 class End(NamedTuple):
@@ -108,8 +117,9 @@ class Room:
         return not any(margin < 0 or (strict and not margin > 0) for margin, strict in margins)
 
     def _coordinate(self, formula: Expr, value: Number) -> Coordinate:
-        exact = rational_of(value)
-        return simplest(self.at.closed(formula)) if exact is None else exact
+        if (exact := rational_of(value)) is None:
+            return simplest(self.at.closed(formula))
+        return exact if _readable(exact) else rounded(exact, INWARD_DIGITS)
 
     def roots(self) -> list[Coordinate]:
         return [
@@ -150,7 +160,7 @@ class Room:
         value = self.value(target)
         if self.step.roots:
             return min(self.roots(), key=lambda root: arb(abs(self.value(root) - value)).mid(), default=None)
-        if self.step.integer and isinstance(value, fmpq):
+        if self.step.integer and isinstance(target, fmpq):
             target = value = fmpq(value.round())
         for end in self.ends:
             margin = end.inward * (value - end.value)
@@ -163,7 +173,8 @@ class Room:
             roots = self.roots()
             return roots[gene.anchor % len(roots)] if roots else None
         which, way = divmod(gene.anchor // 2, len(WAYS))
-        direction, size = 1 - 2 * (gene.anchor % 2), arb(10) ** gene.decades
+        direction = 1 - 2 * (gene.anchor % 2)
+        size = arb(10) ** (abs(gene.decades) if self.step.integer else gene.decades)
         end = self.ends[gene.anchor % len(self.ends)] if self.ends else None
         marks = (
             list(self._defined((*self.step.edges, *map(variable, self.at.point)))) if way >= NEAR_MARK else []
@@ -200,7 +211,7 @@ def place(
     with ctx.workprec(bits), suppress(Undecided, Undefined):
         at = Evaluator(point)
         for step in plan.steps:
-            if (value := choose(Room(step, at, exact))) is None:
+            if (value := choose(Room(step, at, exact))) is None or not _readable(value):
                 return None
             point[step.name] = value
         return point

@@ -13,7 +13,7 @@ from flint import arb, ctx, fmpq
 from derive.formula.text_printer import decimal_text
 from derive.formula.tree import Expr, number, rational
 from derive.numeric.point import Evaluator, Point, Undecided, excludes_zero, leaf
-from derive.search.placing import Coordinate, Room, bits_for, decades, place_near, rounded
+from derive.search.placing import MAX_DECADES, Coordinate, Room, bits_for, decades, place_near, rounded
 from derive.search.plan import Plan, Step
 
 MAX_SECONDS = 1.0  # shrinking takes milliseconds, but for very large formulas
@@ -27,7 +27,8 @@ def written(coordinate: Coordinate) -> Expr:
     if isinstance(coordinate, Expr):
         return coordinate
     value = leaf(coordinate).value
-    if decimal_text(abs(value)) is None or (value.denominator in (2, 4) and abs(value) < 2):
+    dyadic = value.denominator % 5 and (value.denominator > 4 or (value.denominator > 1 and abs(value) < 2))
+    if dyadic or decimal_text(abs(value)) is None:
         return rational(value)
     mark = rounded(coordinate, 3)
     if isinstance(mark, fmpq) and 0 < abs(coordinate - mark) < abs(mark) / 10**7:
@@ -56,6 +57,8 @@ def _total(point: Point) -> tuple[int, ...]:
 def _candidates(room: Room, current: Coordinate) -> Iterator[Coordinate]:
     """Plain numbers, milder magnitudes and roundings, both of the value and of its distance to an end."""
     yield from _PLAINEST
+    if complexity(current)[0] == 1:
+        return
     value = room.value(current)
     closed = [end.value for end in room.ends if isinstance(end.value, fmpq)]
     yield from closed
@@ -66,9 +69,11 @@ def _candidates(room: Room, current: Coordinate) -> Iterator[Coordinate]:
         if not excludes_zero(distance):
             continue
         size, direction = decades(distance), 1 if distance > 0 else -1
-        for power in sorted({round(size * share) for share in (0.01, 0.125, 0.25, 0.5, 0.75, 1)}, key=abs):
-            with suppress(Undecided):
-                yield room.beside(mark, direction * arb(10) ** power, 1)
+        for power in {round(size * share) for share in (0.01, 0.125, 0.25, 0.5, 0.75, 1)}:
+            if abs(power) < MAX_DECADES:
+                yield mark + direction * fmpq(10) ** power
+            elif mark == 0:
+                yield rounded(direction * arb(10) ** power, 1)
         for digits in _DIGITS:
             roundings = [rounded(distance, digits, way) for way in ("down", "up")]
             yield from (r if mark == 0 else mark + r for r in roundings if mark == 0 or isinstance(r, fmpq))
@@ -81,7 +86,11 @@ def _simpler_values(step: Step, point: Point) -> list[Coordinate]:
     with ctx.workprec(bits_for(point)), suppress(Undecided):
         room = Room(step, Evaluator(point), exact=False)
         for candidate in _candidates(room, current):
-            if room.contains(candidate) and complexity(candidate) < complexity(current):
+            if (
+                candidate != current
+                and room.contains(candidate)
+                and complexity(candidate) < complexity(current)
+            ):
                 values.add(candidate)
     return sorted(values, key=lambda c: (complexity(c), str(c)))
 
@@ -103,7 +112,7 @@ def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool]) -> Point:
         return True
 
     # Variables that are tied to each other can only be rounded together.
-    for digits in _DIGITS[:7]:
+    for digits in _DIGITS[:7] if len(point) > 1 else ():
         target = {name: rounded(c, digits) if isinstance(c, fmpq) else c for name, c in point.items()}
         if target == point or improves(target) or improves(target, 10.0**-digits):
             break
@@ -117,6 +126,6 @@ def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool]) -> Point:
                     for value in _simpler_values(step, point)
                     for names in ([equal, [step.name]] if len(equal) > 1 else [[step.name]])
                 )
-        if point is before or len(point) == 1:
+        if point is before:
             break
     return point

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
+from itertools import cycle
 
 from hypothesis import reject
 from hypothesis import strategies as st
@@ -21,6 +22,7 @@ from derive.search.sampling import plan_for, sample
 Value = int | Fraction | Expr
 
 TRIES = 3
+MAX_GENES = 40  # further variables reuse them, since Hypothesis limits the draws of one example
 RESERVE_BITS = 8
 SPANS = (1, 2, 8, 32)  # in decades
 
@@ -36,6 +38,7 @@ def _gene(anchor: int, span: int, share: int, digits: int) -> Gene:
 
 
 _GENES = st.builds(_gene, _bits(ANCHOR_BITS), _bits(2), _bits(7), _bits(2))
+_ROOTS = _bits(2).map(lambda which: Gene(which, 0.0, 1))
 
 
 def _value(coordinate: Coordinate, integer: bool) -> Value:
@@ -47,7 +50,8 @@ def _value(coordinate: Coordinate, integer: bool) -> Value:
 def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
     """An admissible point, or None if none was found."""
     plan = plan_for(links_of(claim.hypotheses), claim.variables, frozenset(claim.integer))
-    genes = st.tuples(*[_GENES] * len(claim.variables))
+    names = [step.name for step in plan.steps]
+    genes = st.tuples(*[_ROOTS if step.roots else _GENES for step in plan.steps[:MAX_GENES]])
 
     @cache
     def reserve() -> list[dict[str, float]]:
@@ -58,7 +62,7 @@ def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
 
     def candidates(draw: st.DrawFn) -> Iterator[Point | None]:
         for _ in range(TRIES):
-            yield place_genes(plan, dict(zip(claim.variables, draw(genes), strict=True)))
+            yield place_genes(plan, dict(zip(names, cycle(draw(genes)))))
         if rows := reserve():
             start = draw(_bits(RESERVE_BITS)) % len(rows)
             for row in (rows[start:] + rows[:start])[:TRIES]:

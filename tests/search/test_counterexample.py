@@ -16,6 +16,7 @@ FALSE = {
     "window below doubles": Claim("sqrt(log(1/x))*x^(1/10000) <= 42.8", "0 < x < 1"),
     "beside an end": Claim("log(1/(1 - p)) <= 2000*p", "0 < p < 1"),
     "above doubles": Claim("log(log(n)) <= 10", "n >= 3", "n"),
+    "too long to write out": Claim("n > 10^5000", "n >= 10^5000", "n"),
     "odd and huge": Claim("floor(n/2)*ceil(n/2) >= n^2/4", "n >= 10^20", "n"),
     "large factorial": Claim("binomial(n, k) <= (2.718*n/k)^k", "1 <= k <= n", ["n", "k"]),
     "irrational tie": Claim("x*log(x) > -1/e", "x > 0"),
