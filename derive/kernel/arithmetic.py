@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 
 import z3
@@ -21,6 +22,7 @@ from derive.kernel.terms import is_rational_power, summands
 from derive.numeric.interval import MINUS_INF, End, fraction, lower_end
 
 METHODS = ("cells", "linearised", "integer")
+MAX_SECONDS = 60
 MAX_ROOT = 12
 BOUND_BITS = 24
 MAX_BOUND_SIZE = 200
@@ -162,29 +164,39 @@ class Abstraction:
             for i, atom in enumerate(self.atoms)
         )
 
-    def script(self, method: str, formulas: Iterable[str]) -> str:
+    def script(self, method: str, with_instances: bool = True) -> str:
+        formulas = self.constraints + self.instances * with_instances
         return self.declarations(method) + "".join(f"(assert {formula})" for formula in formulas)
 
 
-def new_solver(method: str, effort: int, seconds: float) -> Any:
-    """`effort` counts Z3's own steps, so that a result does not depend on the machine's speed."""
+def new_solver(method: str, seconds: float, effort: int = 0) -> Any:
+    """`effort` limits Z3's own count of steps, which does not depend on the machine's speed."""
     space = z3.Context()
     solver = z3.Tactic("qfnra-nlsat", space).solver() if method == "cells" else z3.SimpleSolver(space)
     solver.set(rlimit=effort, timeout=max(1, int(1000 * seconds)))
     return solver
 
 
-@lru_cache(maxsize=1024)
-def _require_unsatisfiable(script: str, method: str, effort: int) -> None:
-    solver = new_solver(method, effort, effort / 100_000)
-    solver.from_string(script)
-    require(solver.check() == z3.unsat, "Z3 does not confirm it")
+_unsatisfiable: set[tuple[str, bytes]] = set()
 
 
-def arithmetic(goal: Goal, instances: tuple[Instance, ...], method: str, effort: int) -> list[Goal]:
+def is_unsatisfiable(script: str, method: str, seconds: float = MAX_SECONDS, effort: int = 0) -> bool:
+    """Remembers each success, so that the search's last call need not be made again."""
+    key = method, sha256(script.encode()).digest()
+    if key not in _unsatisfiable:
+        solver = new_solver(method, seconds, effort)
+        solver.from_string(script)
+        if solver.check() == z3.unsat:
+            _unsatisfiable.add(key)
+    return key in _unsatisfiable
+
+
+abstracted = lru_cache(maxsize=64)(Abstraction)
+
+
+def arithmetic(goal: Goal, instances: tuple[Instance, ...], method: str) -> list[Goal]:
     """Z3 finds the hypotheses, the axioms' instances and the negated target contradictory."""
-    require(method in METHODS and 0 < effort < 1 << 31, "unknown method or effort")
-    abstraction = Abstraction(goal, instances)
-    script = abstraction.script(method, [*abstraction.constraints, *abstraction.instances])
-    _require_unsatisfiable(script, method, effort)
+    require(method in METHODS, "unknown method")
+    abstraction = abstracted(goal, instances)
+    require(is_unsatisfiable(abstraction.script(method), method), "Z3 does not confirm it")
     return abstraction.obligations.open

@@ -27,10 +27,10 @@ def _size(value: End) -> float:
     return log2(abs(int(value.p))) - log2(int(value.q))
 
 
-def _cut_point(span: Interval) -> End:
+def cut_point(span: Interval) -> End:
     low, high = span.low, span.high
     if low < 0:
-        return fmpq(0) if high > 0 else -_cut_point(span.negated())
+        return fmpq(0) if high > 0 else -cut_point(span.negated())
     if high is INF:
         return fmpq(1) if low < 1 else 4 * low if low < 1 << 20 else low * low
     if low > 0 and high > 16 * low:
@@ -70,7 +70,7 @@ class _Bisection:
                 chosen = max(
                     moving, key=lambda n: _size(slopes[n].absolute().high * (box[n].high - box[n].low))
                 )
-        at, span = _cut_point(box[chosen]), box[chosen]
+        at, span = cut_point(box[chosen]), box[chosen]
         halves = [span.meet(Interval(MINUS_INF, at)), span.meet(Interval(at, INF, True))]
         halves = [half.integers() if chosen in self.goal.integers else half for half in halves]
         return [(box | {chosen: half}, active, cuts + 1) for half in halves if not half.empty]

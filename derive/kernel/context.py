@@ -65,6 +65,7 @@ class Context:
             if core in self._bounds:
                 found = found.meet(self._bounds[core].times(scale).plus(shift))
             if term.op == "add" and found.low < 0 < found.high:
+                self._ranges[term] = found  # a known sum may contain this one
                 found = found.meet(self._range_beside_known_sums(summands(term)))
         elif term in self._bounds:
             found = found.meet(self._bounds[term])
@@ -192,9 +193,9 @@ def _context(hypotheses: tuple[Fact, ...], integers: frozenset[str]) -> Context:
         name for name in last.term.variables if known.range(variable(name)) != before.range(variable(name))
     }
     for hypothesis in reversed(earlier):
-        if hypothesis.term.size > 5 or len(hypothesis.term.variables) > 1:
-            if changed & hypothesis.term.variables:
-                known.learn(hypothesis)
+        is_plain_bound = hypothesis.term.size <= 5 and len(hypothesis.term.variables) == 1
+        if changed & hypothesis.term.variables and not is_plain_bound:
+            known.learn(hypothesis)
     known._ranges = {}
     return known
 

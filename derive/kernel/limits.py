@@ -96,7 +96,9 @@ class _Limits:
             return self._product(term)
         found = self._sum(term) if term.op == "add" else self._function(term)
         found = found._replace(coefficient=normal(found.coefficient, self.known))
-        return self._refined(term) if found == Leading(ZERO) else found
+        if found.coefficient is ZERO and self.growth(found.scale, found.logs) <= 0:
+            return better if (better := self._refined(term)).coefficient is not ZERO else found
+        return found
 
     def _product(self, term: Expr) -> Leading:
         parts = [(self.leading(base), k, T.name in base.variables) for base, k in factors(term).items()]

@@ -69,7 +69,7 @@ def _step(term: Expr, known: Context) -> Expr:
             return _logarithm(first, known)
         case "abs":
             sure, unsure = _by_sign(normal(first, known), known)
-            inside = product(unsure)
+            inside = product(p for p in unsure if p[0].op != "pow" or p[0].args[0] is not MINUS_ONE)
             return multiply(
                 product(sure), ONE if inside.op == "num" else function("abs", _leading_plus(inside)[1])
             )
@@ -110,7 +110,11 @@ def _by_sign(term: Expr, known: Context) -> tuple[Powers, Powers]:
     negative = coefficient < 0
     for base, k in factors(monomial).items():
         sign = 1 if k.denominator > 1 else known.weak_sign(base)
-        if sign or k % 2 == 0:
+        if not sign and base.op == "pow" and k == 1 and known.sign(base.args[0]) < 0:
+            # A power of a negative number is its size times a sign.
+            sure.append((_symbolic_power(negate(base.args[0]), base.args[1], known), k))
+            unsure.append((power(MINUS_ONE, base.args[1]), k))
+        elif sign or k % 2 == 0:
             sure.append(
                 (base if sign > 0 else negate(base) if sign else function("abs", _leading_plus(base)[1]), k)
             )

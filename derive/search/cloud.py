@@ -1,0 +1,81 @@
+"""Admissible points of a goal, in doubles. They steer the proof search and discard false subgoals."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import ceil
+
+import numpy as np
+
+from derive.formula.tree import Expr, Relation
+from derive.kernel.goal import Fact, Goal
+from derive.kernel.terms import ZERO
+from derive.numeric.arrays import Array, Mask, Values, evaluate
+from derive.search.sampling import sample, select
+
+SIZE = 600
+SAFETY = 8  # a value counts as non-zero when it is this many times its rounding error
+
+
+class Cloud:
+    def __init__(self, points: dict[str, Array], judges: bool = True) -> None:
+        self.points = points
+        self.judges = judges  # soundness tests turn this off, so that only the kernel says no
+        self.size = len(next(iter(points.values()), [0]))
+        self._known: dict[Expr, Values] = {}
+
+    @staticmethod
+    def of(goal: Goal, seed: int, judges: bool) -> Cloud:
+        relations = [Relation.of(h.term, h.operator, ZERO) for h in goal.hypotheses]
+        return Cloud(sample(relations, sorted(goal.variables), goal.integers, SIZE, seed), judges)
+
+    def where(self, chosen: Mask) -> Cloud:
+        return Cloud(select(self.points, chosen), self.judges)
+
+    def values(self, term: Expr) -> Values:
+        return evaluate(term, self.points, self._known)
+
+    def signs(self, term: Expr) -> Array:
+        """1 or -1 at each point; 0 where doubles cannot tell it from 0, or it is undefined."""
+        value, error = self.values(term)
+        return np.where(np.abs(value) / SAFETY > error, np.sign(value), 0.0)
+
+    def accurate(self, term: Expr) -> Array:
+        """The values, with NaN where they have few correct digits."""
+        value, error = self.values(term)
+        return np.where(error <= 1e-7 * np.abs(value), value, np.nan)
+
+    def zeros(self, term: Expr) -> Mask:
+        value, error = self.values(term)
+        return (value == 0) & (error == 0)
+
+    def fails(self, fact: Fact) -> Mask:
+        signs = self.signs(fact.term)
+        wrong = signs != 0 if fact.operator == "==" else signs < 0 if fact.is_inequality else signs > 1
+        return wrong | self.zeros(fact.term) if fact.operator in (">", "!=") else wrong
+
+    def allows(self, fact: Fact) -> bool:
+        return not self.judges or not self.fails(fact).any()
+
+    def defines(self, term: Expr) -> bool:
+        return not self.judges or not np.isnan(self.values(term).value).any()
+
+    def sign(self, term: Expr) -> int:
+        """1 if the term is seen positive and never negative, -1 for the reverse, and else 0."""
+        signs = self.signs(term)
+        if not self.judges:
+            return int(np.sign(signs.sum()))
+        return int((signs > 0).any()) - int((signs < 0).any())
+
+    def vanishes(self, term: Expr) -> bool:
+        return not self.signs(term).any() and bool(np.isfinite(self.values(term).error).any())
+
+
+def simplest_between(low: float | Fraction, high: float | Fraction) -> Fraction:
+    """The fraction with the least denominator in a closed interval."""
+    low, high = Fraction(low), Fraction(high)
+    if low <= 0:
+        return Fraction(0) if high >= 0 else -simplest_between(-high, -low)
+    if (whole := ceil(low)) <= high:
+        return Fraction(whole)
+    return whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))

@@ -1,0 +1,91 @@
+"""What a technique hands to the search: a few rules applied in a row, and how promising the result is."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from derive.formula.tree import Expr, subexpressions, variable
+from derive.kernel.context import evident
+from derive.kernel.goal import Fact, Goal, ProofError
+from derive.kernel.proof import Step, subgoals
+from derive.kernel.terms import is_rational_power, remembered
+from derive.search.cloud import Cloud
+
+_ALGEBRAIC = ("num", "var", "const", "add", "mul")
+
+
+class Draft(NamedTuple):
+    """Each rule is applied to the last goal that the one before left. A refusal spoils the draft."""
+
+    open: tuple[Goal, ...]
+    applied: tuple[tuple[str, tuple[Any, ...], int], ...] = ()
+    refusal: ProofError | None = None
+
+    @property
+    def goal(self) -> Goal:
+        return self.open[-1]
+
+    def then(self, rule: str, *arguments: Any) -> Draft:
+        if self.refusal:
+            return self
+        try:
+            left = subgoals(self.goal, rule, arguments)
+        except ProofError as refusal:
+            return self._replace(refusal=refusal.with_traceback(None))
+        return Draft((*self.open[:-1], *left), (*self.applied, (rule, arguments, len(left))))
+
+    def having(self, *facts: Fact) -> Draft:
+        """With each fact proved first, unless it is evident."""
+        draft = self
+        for fact in facts:
+            draft = draft if evident(draft.goal.showing(fact)) else draft.then("have", fact)
+        return draft
+
+    def completed(self, proofs: Sequence[Step]) -> Step:
+        """The proof, given one for each open goal."""
+        steps = list(proofs)
+        for rule, arguments, count in reversed(self.applied):
+            first = len(steps) - count
+            steps[first:] = [Step(rule, arguments, tuple(steps[first:]))]
+        return steps[0]
+
+
+def start(goal: Goal) -> Draft:
+    return Draft((goal,))
+
+
+class Move(NamedTuple):
+    """`cost` is near 0 for a step that loses nothing and simplifies, and 1 or more for a guess."""
+
+    draft: Draft
+    cost: float
+
+
+Technique = Callable[[Goal, Cloud], Iterator[Move]]
+
+
+@remembered
+def atoms(term: Expr) -> tuple[Expr, ...]:
+    """The parts with variables in them that are not rational functions, innermost first."""
+    return tuple(
+        node
+        for node in subexpressions(term)
+        if node.variables
+        and node.op not in _ALGEBRAIC
+        and not (is_rational_power(node) and node.args[1].value.denominator == 1)
+    )
+
+
+def transcendental(term: Expr) -> list[Expr]:
+    return [a for a in atoms(term) if not is_rational_power(a) and a.op not in ("abs", "min", "max")]
+
+
+def all_terms(goal: Goal) -> list[Expr]:
+    return [goal.target.term, *[h.term for h in goal.hypotheses]]
+
+
+def fresh_variable(goal: Goal) -> Expr:
+    taken = goal.variables | goal.integers
+    names = (f"{letter}{index or ''}" for index in range(len(taken) + 1) for letter in "uvwz")
+    return variable(next(name for name in names if name not in taken))

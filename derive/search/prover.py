@@ -1,0 +1,181 @@
+"""Best-first search for a proof. A goal is proved once every goal that one of its moves leaves is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
+
+import numpy as np
+
+from derive.formula.claim import Claim
+from derive.kernel.domain import is_trivial
+from derive.kernel.goal import FALSE, Goal, ProofError
+from derive.kernel.proof import Proof, Step, starting_goals
+from derive.search.clock import Clock, running
+from derive.search.cloud import SIZE, Cloud
+from derive.search.draft import Draft, Move, Technique
+from derive.search.techniques import techniques_for
+from derive.search.techniques.hints import hinted
+
+EVIDENT = Step("evident")
+NEXT_MOVE = 0.02  # each further move of one technique waits a little longer
+
+
+@dataclass(eq=False)
+class _Node:
+    goal: Goal
+    cloud: Cloud
+    proof: Step | None = None
+    cost: float = float("inf")  # of the cheapest path from the root
+    agenda: list[tuple[float, int, Technique | Iterator[Move] | Move]] | None = None
+    attempts: list[_Attempt] = field(default_factory=list)
+    wanted_by: list[_Attempt] = field(default_factory=list)
+    asleep: bool = False
+
+
+@dataclass(eq=False)
+class _Attempt:
+    """A move whose goals are taken one at a time, the last first."""
+
+    owner: _Node
+    move: Move
+    children: list[_Node]
+
+    @property
+    def current(self) -> _Node | None:
+        return next((child for child in reversed(self.children) if not child.proof), None)
+
+
+class ProofSearch:
+    """A search that can be run in instalments."""
+
+    def __init__(
+        self, claim: Claim, seed: int = 0, vacuous: bool = False, sampling_filter: bool = True
+    ) -> None:
+        self._claim, self._seed, self._vacuous, self._filter = claim, seed, vacuous, sampling_filter
+        self._nodes: dict[Goal, _Node] = {}
+        self._clouds: dict[tuple[object, ...], Cloud] = {}
+        self._queue: list[tuple[float, int, _Node]] = []
+        self._order = count()
+        self._root = _Node(Goal((), FALSE, frozenset()), Cloud({}), cost=0.0, agenda=[])
+        self._starts = starting_goals(claim, vacuous)
+        with np.errstate(all="ignore"):
+            self._attempt(
+                self._root, Move(Draft(tuple(self._starts), (("claim", (), len(self._starts)),)), 0.0)
+            )
+
+    def run(self, seconds: float) -> Proof | None:
+        with running(Clock(seconds)) as clock, np.errstate(all="ignore"):
+            while self._queue and not self._root.proof and clock.left > 0:
+                node = heappop(self._queue)[2]
+                if node.agenda and not node.proof:
+                    node.asleep = not self._is_wanted(node, set())
+                    if not node.asleep:
+                        self._work_on(node)
+        return Proof(self._claim, self._root.proof.then, self._vacuous) if self._root.proof else None
+
+    @property
+    def open_goal(self) -> Goal | None:
+        """Where the most promising line stopped: followed while it loses little."""
+        node, seen = self._root, set()
+        while near := [
+            a for a in node.attempts if a.move.cost < 0.25 and a.current and a.current not in seen
+        ]:
+            node = min(near, key=lambda attempt: attempt.move.cost).current or node
+            seen.add(node)
+        return None if node is self._root else node.goal
+
+    def _is_wanted(self, node: _Node, seen: set[_Node]) -> bool:
+        if node.proof or node in seen:
+            return False
+        seen.add(node)
+        return node is self._root or any(self._is_wanted(a.owner, seen) for a in node.wanted_by)
+
+    def _work_on(self, node: _Node) -> None:
+        assert node.agenda
+        cost, _, task = heappop(node.agenda)
+        if isinstance(task, Move):
+            self._attempt(node, task)
+        else:
+            moves = task(node.goal, node.cloud) if callable(task) else task
+            try:
+                move = next(moves, None)
+            except ProofError:
+                move = None
+            if move:
+                heappush(node.agenda, (cost + NEXT_MOVE, next(self._order), moves))
+                if not move.draft.refusal:
+                    heappush(node.agenda, (move.cost if move.draft.open else 0, next(self._order), move))
+        self._schedule(node)
+
+    def _schedule(self, node: _Node) -> None:
+        if node.agenda and not node.proof:
+            heappush(self._queue, (node.cost + node.agenda[0][0], -next(self._order), node))
+
+    def _attempt(self, owner: _Node, move: Move) -> None:
+        children = []
+        for goal in reversed(move.draft.open):
+            child = self._nodes.get(goal) or self._new_node(goal, owner, move)
+            if child is owner or not (child.proof or child.cloud.allows(goal.target)):
+                return
+            children.append(child)
+        attempt = _Attempt(owner, move, children[::-1])
+        owner.attempts.append(attempt)
+        self._advance(attempt)
+
+    def _new_node(self, goal: Goal, parent: _Node, move: Move) -> _Node:
+        if is_trivial(goal):
+            node = _Node(goal, parent.cloud, EVIDENT)
+        else:
+            key = goal.hypotheses, goal.integers, goal.variables
+            if key not in self._clouds:
+                self._clouds[key] = self._inherited(goal, parent, move) or Cloud.of(
+                    goal, self._seed, self._filter
+                )
+            node = _Node(goal, self._clouds[key])
+        self._nodes[goal] = node
+        return node
+
+    def _inherited(self, goal: Goal, parent: _Node, move: Move) -> Cloud | None:
+        """The parent's points serve if the region is the same."""
+        if parent is self._root or goal.variables != set(parent.cloud.points):
+            return None
+        same_region = all(rule in ("have", "simplify", "apply_increasing") for rule, *_ in move.draft.applied)
+        return parent.cloud if same_region and parent.cloud.size > SIZE // 20 else None
+
+    def _advance(self, attempt: _Attempt) -> None:
+        owner, child = attempt.owner, attempt.current
+        if owner.proof:
+            return
+        if child:
+            child.wanted_by.append(attempt)
+            self._wake(child, owner.cost + attempt.move.cost)
+            return
+        owner.proof = attempt.move.draft.completed([c.proof for c in attempt.children if c.proof])
+        for waiting in owner.wanted_by:
+            self._advance(waiting)
+
+    def _wake(self, node: _Node, cost: float) -> None:
+        if node.agenda is None:
+            node.agenda = []
+            if node.goal in self._starts:
+                node.agenda.append((0.0, next(self._order), hinted(self._claim, node.goal, node.cloud)))
+            for technique, wait in techniques_for(node.goal, node.cloud):
+                heappush(node.agenda, (wait, next(self._order), technique))
+        node.cost, node.asleep = min(cost, node.cost), False
+        self._schedule(node)
+        pending, seen = [node], {node}
+        for above in pending:
+            for attempt in above.attempts:
+                if (child := attempt.current) and child not in seen:
+                    seen.add(child)
+                    pending.append(child)
+                    if child.asleep or above.cost + attempt.move.cost < child.cost:
+                        child.cost, child.asleep = min(child.cost, above.cost + attempt.move.cost), False
+                        self._schedule(child)
+
+
+def find_proof(claim: Claim, seconds: float, seed: int = 0) -> Proof | None:
+    return ProofSearch(claim, seed).run(seconds)

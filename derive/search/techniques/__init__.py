@@ -1,0 +1,72 @@
+"""The techniques, and how long each waits for the cheaper ones to fail."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from derive.kernel.goal import Goal
+from derive.search.cloud import Cloud
+from derive.search.draft import Technique
+from derive.search.techniques import (
+    bisection,
+    budgets,
+    cases,
+    derivatives,
+    indirect,
+    logarithms,
+    products,
+    replacement,
+    solver,
+    substitution,
+    tidying,
+)  # fmt: skip
+
+_TECHNIQUES: list[tuple[Technique, float]] = [
+    (tidying.signs, 0.0),
+    (products.factor, 0.02),
+    (partial(solver.arithmetic, level=0), 0.1),
+    (derivatives.monotone, 0.15),
+    (logarithms.take_logs, 0.2),
+    (cases.kinks, 0.2),
+    (partial(bisection.bisect, boxes=40), 0.25),
+    (indirect.other_relations, 0.3),
+    (substitution.generalise, 0.3),
+    (derivatives.isolate_function, 0.3),
+    (replacement.replace_by_bound, 0.4),
+    (budgets.split_sum, 0.45),
+    (partial(solver.arithmetic, level=1), 0.5),
+    (substitution.symmetry, 0.5),
+    (derivatives.between_ends, 0.6),
+    (cases.boundaries, 0.7),
+    (cases.split_range, 0.8),
+    (indirect.contrapose, 0.8),
+    (partial(bisection.bisect, boxes=600), 1.2),
+    (cases.small_integers, 1.2),
+    (partial(solver.arithmetic, level=2), 2.0),
+    (indirect.induction, 2.5),
+    (partial(bisection.bisect, boxes=6000), 2.8),
+]
+# With no admissible point in sight, only a contradiction is worth looking for.
+_WITHOUT_POINTS: list[tuple[Technique, float]] = [
+    (partial(solver.arithmetic, level=0), 0.0),
+    (indirect.contrapose, 0.1),
+    (logarithms.take_logs, 0.1),
+    (partial(solver.arithmetic, level=1), 0.2),
+    (cases.kinks, 0.3),
+    (tidying.signs, 0.3),
+    (partial(bisection.bisect, boxes=600), 1.0),
+    (partial(solver.arithmetic, level=2), 1.5),
+]
+# Intervals are often tighter on a formula as written than on its normal form.
+_BEFORE_TIDYING: list[tuple[Technique, float]] = [
+    (partial(bisection.bisect, boxes=40), 0.05),
+    (partial(bisection.bisect, boxes=600), 1.0),
+    (partial(bisection.bisect, boxes=6000), 2.6),
+]
+
+
+def techniques_for(goal: Goal, cloud: Cloud) -> list[tuple[Technique, float]]:
+    if move := tidying.forced_move(goal, cloud):
+        rewritten = goal.target != move.draft.goal.target and move.draft.applied[0][0] == "simplify"
+        return [(lambda goal, cloud: iter([move]), 0.0), *_BEFORE_TIDYING * rewritten]
+    return _TECHNIQUES if cloud.size else _WITHOUT_POINTS

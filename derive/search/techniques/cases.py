@@ -1,0 +1,101 @@
+"""Split into cases: at kinks, at the edge of a range, where a derivative changes sign, at small integers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from derive.formula.tree import Expr, number, replace, subexpressions, variable
+from derive.kernel.calculus import derivative
+from derive.kernel.context import context
+from derive.kernel.goal import Fact, Goal, fact
+from derive.kernel.terms import ONE, subtract
+from derive.numeric.interval import MINUS_INF, Infinite, fraction
+from derive.search.cloud import Cloud, simplest_between
+from derive.search.draft import Move, all_terms, atoms, start
+from derive.search.techniques.derivatives import smooth_variables
+from derive.search.techniques.roots import plain_points
+
+
+def kinks(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    found = [a for term in all_terms(goal) for a in atoms(term) if a.op in ("abs", "min", "max")]
+    for rank, kink in enumerate(list(dict.fromkeys(found))[:2]):
+        switch = kink.args[0] if kink.op == "abs" else subtract(*kink.args)
+        if sign := cloud.sign(switch):
+            yield Move(start(goal).then("have", fact(switch, ">=" if sign > 0 else "<=")), 0.05)
+        yield Move(start(goal).then("cases", fact(switch, ">=")), 0.15 + 0.6 * rank + 0.5 * abs(sign))
+
+
+def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """Set apart the points where a factor or a root is 0, so that it can be divided by or have a log."""
+    known = context(goal)
+    nodes = list(subexpressions(*all_terms(goal)))
+    under_roots = [n.args[0] for n in nodes if n.op == "pow" and not known.is_integer(n.args[1])]
+    in_products = [a for n in nodes if n.op == "mul" for a in n.args if a.op in ("var", "log")]
+    candidates = [(t, 0.15) for t in under_roots] + [(t, 0.5) for t in in_products]
+    for term, cost in [
+        (t, c) for t, c in dict(reversed(candidates)).items() if known.weak_sign(t) and not known.sign(t)
+    ][::-1][:2]:
+        yield Move(start(goal).then("cases", fact(term, ">" if known.weak_sign(term) > 0 else "<")), cost)
+
+
+def _turning_cuts(x: Expr, slope: Expr, cloud: Cloud) -> Iterator[Expr]:
+    """Simple values short of the first and the last place where the target stops rising from an end."""
+    signs = cloud.signs(slope)
+    values, signs = cloud.points[x.name][signs != 0], signs[signs != 0]
+    for direction in (1, -1):
+        order = np.argsort(direction * values)
+        run = int(np.argmax(direction * signs[order] < 0))
+        if run >= 10:
+            first, last = values[order[0]], values[order[run]]
+            reach = min(abs(last - first), 2 * max(1, abs(last)))
+            cut = simplest_between(*sorted((last - direction * 0.6 * reach, last - direction * 0.25 * reach)))
+            if 1e-6 < abs(cut) < 1e30 or not cut:
+                yield number(cut)
+
+
+def split_range(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    term = goal.target.term
+    for name in smooth_variables(goal, cloud) if atoms(term) else ():
+        x, cost = variable(name), 0.25 * len(term.variables)
+        for point in plain_points(term, name):
+            side = cloud.signs(subtract(x, point))
+            at_point = replace(term, {x: point})
+            if (
+                (side > 0).any()
+                and (side < 0).any()
+                and (cloud.vanishes(at_point) or not cloud.defines(at_point))
+            ):
+                yield Move(start(goal).then("cases", fact(subtract(x, point), ">")), cost / 2)
+                break
+        else:
+            for cut in _turning_cuts(x, derivative(term, name), cloud):
+                yield Move(start(goal).then("cases", fact(subtract(x, cut), ">=")), cost)
+            inner = [p for p in (ONE, number(0)) if not cloud.sign(subtract(x, p))]
+            yield from (
+                Move(start(goal).then("cases", fact(subtract(x, p), ">=")), cost + 0.6) for p in inner[:1]
+            )
+
+
+def small_integers(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    known = context(goal)
+    wholes = [variable(n) for n in sorted(goal.integers)] + [
+        a for a in atoms(goal.target.term) if a.op in ("floor", "ceil")
+    ]
+    for whole in wholes:
+        span = known.range(whole)
+        end = span.high + -1 if span.low is MINUS_INF else span.low
+        if not isinstance(end, Infinite):
+            few = span.bounded and span.high - span.low <= 12
+            cost = (
+                0.05
+                if few
+                else 0.2
+                + 0.05 * min(abs(float(fraction(end)) if end.height_bits() < 20 else 20), 20)
+                + 0.1 * len(wholes)
+            )
+            yield Move(start(goal).then("integer_cases", subtract(whole, number(fraction(end)))), cost)
+    for hypothesis in goal.hypotheses:
+        if hypothesis.operator == "!=" and len(hypothesis.term.variables) > 1:
+            yield Move(start(goal).then("cases", Fact(hypothesis.term, ">")), 0.3)
