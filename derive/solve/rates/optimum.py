@@ -1,0 +1,185 @@
+"""The best order on one cell: no necessary case goes below it, and a sufficient case attains it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cmp_to_key, partial
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.formula.tree import Expr, Relation
+from derive.solve.rates.algebra import (
+    DIVERGING,
+    LOG_N,
+    LOGLOG_N,
+    MARGIN,
+    Linear,
+    Refusal,
+    Scalar,
+    has_epsilon,
+    quotient,
+)
+from derive.solve.rates.branches import Branch, Kind, Row, at_most, explore
+from derive.solve.rates.cells import Cell
+from derive.solve.rates.orders import Orders, Term
+from derive.solve.rates.problem import RateProblem
+from derive.solve.rates.programme import (
+    Point,
+    confirm_contradiction,
+    independent,
+    lower_bound,
+    minimise,
+    satisfies,
+)
+from derive.solve.rates.transcendental import NOTHING, Link, Mode
+
+_VALUE = Linear.of("the value")  # the logarithm of the objective
+
+
+class Optimum(NamedTuple):
+    value: Linear
+    point: Point
+    balanced: tuple[Expr, ...]  # the terms that have the optimal order
+    active: tuple[Relation, ...]  # the constraints that hold with equal orders
+    links: tuple[Link, ...]
+
+
+class _Case(NamedTuple):
+    sign: int
+    terms: tuple[Term, ...]
+    rows: list[Row]
+    links: list[Link]
+
+    @property
+    def objective_rows(self) -> list[Linear]:
+        return [term.form - _VALUE for term in self.terms]
+
+
+def _read(problem: RateProblem, branch: Branch) -> _Case:
+    orders = Orders(branch, problem.large, problem.over)
+    for name in problem.whole_tuning:
+        branch.impose([at_most(NOTHING, Linear.of(name), Kind.EXACT)])
+    for constraint in problem.constraints:
+        ((left, operator, right),) = constraint.links
+        if operator == "!=":
+            raise Refusal(f"the constraint {constraint} is outside the class: use <, <= or ==")
+        if operator in ("<", "<=", "=="):
+            orders.constrain(left, operator == "<", right, constraint)
+        if operator in (">", ">=", "=="):
+            orders.constrain(right, operator == ">", left, constraint)
+    objective = orders.of(problem.objective)
+    return _Case(objective.sign, objective.terms, branch.rows, orders.links)
+
+
+def _on_value(row: Row, link: Link, cell: Cell) -> Row | None:
+    """A constraint such as j <= log2(n), where j stands in an exponent, as a row on j's value."""
+    if row.factor is None or link.factor is None or not link.order.unknowns:
+        return None
+    unknown = link.order.unknowns[0]
+    power = row.form[unknown] / link.order[unknown]
+    rest = row.form - (link.order - LOGLOG_N) * power
+    if not isinstance(power, fmpq) or not power or rest.unknowns or rest.on(DIVERGING):
+        return None
+    limit = cell.value(row.factor ** cell.formula(-1 / power))
+    return Row((Linear.of(link.name) - LOG_N * limit) * power, Kind.ROUGH, row.constraint)
+
+
+def _lower_bounds(problem: RateProblem, cell: Cell) -> Iterator[Linear]:
+    for case in explore(cell, True, partial(_read, problem)):
+        restated = [_on_value(row, link, cell) for row in case.rows for link in case.links]
+        rows = [*case.objective_rows, *(row.necessary for row in (*case.rows, *restated) if row)]
+        solution = minimise(_VALUE, rows, cell)
+        if solution and solution.point is None:
+            confirm_contradiction(rows, solution, cell)
+        elif case.sign <= 0:
+            raise Refusal(
+                "the formula may be 0 or negative: state the signs of its constants, "
+                "and ranges that keep its logarithms and differences positive"
+            )
+        elif solution is None:
+            raise Refusal(
+                "no power of n is a lower bound: some tuning may make the formula arbitrarily small"
+            )
+        else:
+            yield lower_bound(_VALUE, rows, solution, cell).on(DIVERGING)
+
+
+def _realisable_rows(case: _Case, problem: RateProblem, cell: Cell) -> list[Row] | None:
+    """The case's rows, with room for fine-tuning and rounding; None if its links cannot be realised."""
+    tuned = [link for link in case.links if link.mode is Mode.TUNED]
+    if not independent([link.order for link in tuned], cell):
+        return None
+    for link in case.links:
+        if link.mode in (Mode.LARGE, Mode.SMALL):
+            others = [*case.objective_rows, *(row.form for row in case.rows if row not in link.own_rows)]
+            direction = -1 if link.mode is Mode.LARGE else 1
+            if not all(cell.nonnegative(form[link.name] * direction) for form in others):
+                return None
+    moved = {unknown for link in tuned for unknown in link.order.unknowns}
+    rows = []
+    for row in case.rows:
+        restated = next(filter(None, (_on_value(row, link, cell) for link in tuned)), None)
+        # A whole tuning variable is rounded up.
+        disturbed = row.kind in (Kind.EXACT, Kind.STRICT) and (
+            not moved.isdisjoint(row.form.unknowns)
+            or not all(cell.nonnegative(-row.form[name]) for name in problem.whole_tuning)
+        )
+        rows.append(restated or (Row(row.form + MARGIN, row.kind, row.constraint) if disturbed else row))
+    # Rounding m changes a tuned quantity by a fraction 1/m of itself, which must be a bounded amount.
+    whole = [(link, name) for link in tuned for name in problem.whole_tuning if link.order[name]]
+    return [*rows, *(at_most(link.order, Linear.of(name)) for link, name in whole)]
+
+
+def _without_epsilon(value: Scalar) -> Scalar:
+    """A value that does not depend on ε, at least on this cell, written without it."""
+    if not has_epsilon(value):
+        return value
+    return quotient(*(part.subs({0: fmpq(1, 1009)}) for part in (value.top, value.bottom)))
+
+
+def _attain(bound: Linear, case: _Case, problem: RateProblem, cell: Cell) -> Optimum | None:
+    rows = _realisable_rows(case, problem, cell) if case.sign > 0 else None
+    if rows is None:
+        return None
+    forms = [*case.objective_rows, *(row.sufficient for row in rows)]
+    # A vertex that leans on no row with ε makes the more explicit tuning.
+    explicit = [form for form in forms if not any(map(has_epsilon, form.scales))]
+    for searched in [explicit, forms] if len(explicit) < len(forms) else [forms]:
+        solution = minimise(_VALUE, searched, cell)
+        if solution is None or solution.point is None:
+            continue
+        point = solution.point
+        reached = _VALUE.at(point).on(DIVERGING)
+        if cell.peek(*(reached - bound).scales) or not satisfies(point, forms, cell):
+            continue
+        value = Linear({scale: _without_epsilon(reached[scale]) for scale in DIVERGING})
+        if any(map(cell.sign, (reached - value).scales)):
+            continue
+
+        def tight(form: Linear, point: Point = point) -> bool:
+            return all(map(cell.evidently_zero, form.at(point).on(DIVERGING).scales))
+
+        balanced = dict.fromkeys(term.label for term in case.terms if tight(term.form - _VALUE))
+        active = dict.fromkeys(row.constraint for row in rows if row.constraint and tight(row.form))
+        return Optimum(value, point, tuple(balanced), tuple(active), tuple(case.links))
+    return None
+
+
+def find_optimum(problem: RateProblem, cell: Cell) -> Optimum:
+    bounds = list(_lower_bounds(problem, cell))
+    if not bounds:
+        raise Refusal(
+            f"for large {problem.large}, no tuning meets the constraints and makes the formula defined"
+        )
+    least = min(bounds, key=cmp_to_key(lambda a, b: cell.peek(*(a - b).scales)))
+    for case in explore(cell, False, partial(_read, problem)):
+        optimum = _attain(least, case, problem, cell)
+        if optimum and all(cell.nonnegative(*(bound - optimum.value).scales) for bound in bounds):
+            if any(map(cell.sign, optimum.value.on(DIVERGING[2:]).scales)):
+                raise Refusal(f"the order has a factor log(log({problem.large})), which is outside the class")
+            return optimum
+    raise Refusal(
+        f"the bounds from above and below do not meet: the order may not be a power of {problem.large} times "
+        f"a power of log({problem.large}), or it depends on the constants in a constraint or an exponent"
+    )

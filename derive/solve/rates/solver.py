@@ -1,0 +1,179 @@
+"""Best orders, fixed points and comparisons, for all values of the parameters."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from functools import partial
+
+from derive.errors import InputError
+from derive.formula.reading import Formula, read_each, read_name, read_relation
+from derive.formula.tidy import tidy
+from derive.formula.tree import Expr, Relation, call, variable
+from derive.search.result import Verdict
+from derive.solve.rates.algebra import DIVERGING, EPSILON, LOG_N, Linear, Refusal, Scalar
+from derive.solve.rates.cells import Cell, Settled, Space
+from derive.solve.rates.optimum import Optimum, find_optimum
+from derive.solve.rates.parameters import Parameters
+from derive.solve.rates.problem import RateProblem
+from derive.solve.rates.regions import conditions, merge, single_formula
+from derive.solve.rates.result import Alternatives, Conditions, Rate, RateComparison, Regime, order_formula
+from derive.solve.rates.transcendental import Link, Mode
+
+_LOGS = DIVERGING[:3]
+_SETTING = {Mode.TUNED: "==", Mode.LARGE: ">=", Mode.SMALL: "<="}
+
+
+def _exponents(form: Linear) -> list[Scalar]:
+    return [form[scale] for scale in _LOGS]
+
+
+def _order(form: Linear, large: str, cell: Cell) -> Expr:
+    return order_formula(large, *map(cell.formula, _exponents(form)))
+
+
+def _setting(link: Link, optimum: Optimum, large: str, cell: Cell) -> Relation:
+    limits = {Mode.LARGE: LOG_N / EPSILON, Mode.SMALL: LOG_N * EPSILON}
+    value = limits.get(link.mode) or Linear.of(link.name).at(optimum.point)
+    value *= cell.parameters.value(link.factor) if link.factor else 1
+    terms, scale = [], variable(large)
+    for coefficient in _exponents(value):
+        scale = call("log", scale)
+        terms += [tidy(cell.formula(coefficient) * scale)] if coefficient else []
+    return Relation.of(link.label, _SETTING[link.mode], Expr("add", tuple(terms)) if terms[1:] else terms[0])
+
+
+def _regime(problem: RateProblem, part: Settled[Optimum], where: Conditions) -> Regime:
+    cell, optimum = part
+    tuning = {name: Linear.of(name).at(optimum.point) for name in problem.over}
+    tuned = [link for link in optimum.links if link.mode in _SETTING and link.order.unknowns]
+    return Regime(
+        where,
+        cell.formula(optimum.value[_LOGS[0]]),
+        cell.formula(optimum.value[_LOGS[1]]),
+        _order(optimum.value, problem.large, cell),
+        {name: _order(form, problem.large, cell) for name, form in tuning.items()},
+        {name: cell.formula(form[_LOGS[0]]) for name, form in tuning.items()},
+        tuple(_setting(link, optimum, problem.large, cell) for link in tuned),
+        optimum.balanced,
+        optimum.active,
+    )
+
+
+def _solve(problem: RateProblem, seconds: float) -> Rate:
+    space = Space(Parameters(problem.parameters, problem.hypotheses), seconds)
+    cells = space.cover(partial(find_optimum, problem))
+    if not cells:
+        return Rate(problem, Verdict.VACUOUS, reason="the conditions on the parameters contradict each other")
+
+    def whole_answer(optimum: Optimum) -> list[Scalar]:
+        tuning = [Linear.of(name).at(optimum.point) for name in problem.over]
+        return [exponent for form in (optimum.value, *tuning) for exponent in _exponents(form)]
+
+    regimes = tuple(
+        _regime(problem, group.first, conditions(space, region))
+        for group in merge(space, cells, whole_answer)
+        for region in group.regions
+    )
+    cases = tuple(
+        (_order(first.answer.value, problem.large, first.cell), tuple(conditions(space, r) for r in regions))
+        for first, regions in merge(space, cells, lambda optimum: _exponents(optimum.value))
+    )
+    exponent = single_formula(space, cells, lambda optimum: optimum.value[_LOGS[0]])
+    log_exponent = single_formula(space, cells, lambda optimum: optimum.value[_LOGS[1]])
+    return Rate(problem, Verdict.PROVED, exponent, log_exponent, regimes, cases)
+
+
+def solve_rate(problem: RateProblem, seconds: float = 10.0) -> Rate:
+    started = time.perf_counter()
+    try:
+        found = _solve(problem, seconds)
+    except Refusal as refusal:
+        found = Rate(problem, Verdict.UNKNOWN, reason=str(refusal))
+    return replace(found, seconds=time.perf_counter() - started)
+
+
+def rate(
+    minimize: Formula,
+    over: Formula = (),
+    large: Formula = "n",
+    given: Formula = (),
+    let: Formula = (),
+    name: str = "rate",
+    integer: Formula = (),
+    *,
+    timeout: float = 10.0,
+) -> Rate:
+    """The least order of `minimize` over the positive variables `over`, as `large` tends to infinity."""
+    return solve_rate(RateProblem(minimize, over, large, given, let, name, integer), timeout)
+
+
+def fixed_point(
+    equation: Formula,
+    unknown: Formula,
+    large: Formula = "n",
+    given: Formula = (),
+    let: Formula = (),
+    name: str = "fixed-point",
+    *,
+    timeout: float = 10.0,
+) -> Rate:
+    """The order of the least positive solution of an equation, or of an inequality, in one unknown."""
+    relations, names = read_each("equation", equation, read_relation), read_each("over", unknown, read_name)
+    if len(relations) != 1 or len(relations[0].operators) != 1 or len(names) != 1:
+        raise InputError("a fixed point needs one comparison and one unknown", ("equation",))
+    ((left, operator, right),) = relations[0].links
+    stated = read_each("given", given, read_relation)
+    # The least solution of an equation is where one side first reaches the other.
+    attempts = []
+    for direction in (">=", "<=") if operator == "==" else (operator,):
+        crossing = Relation.of(left, direction, right)
+        problem = RateProblem(variable(names[0]), names, large, (*stated, crossing), let, name)
+        found = solve_rate(problem, timeout - sum(attempt.seconds for attempt in attempts))
+        only_crossing = all(regime.active == problem.constraints[-1:] for regime in found.regimes)
+        if found.solved and (operator != "==" or only_crossing):
+            return replace(found, equation=relations[0])
+        attempts.append(found)
+    reasons = [attempt.reason or "a constraint binds before the sides meet" for attempt in attempts]
+    reason = "; the other way round, ".join(dict.fromkeys(reasons))
+    verdict = Verdict.VACUOUS if found.verdict is Verdict.VACUOUS else Verdict.UNKNOWN
+    return Rate(
+        problem, verdict, equation=relations[0], reason=reason, seconds=sum(a.seconds for a in attempts)
+    )
+
+
+def compare_rates(
+    first: Formula, second: Formula, large: Formula = "n", given: Formula = (), *, timeout: float = 10.0
+) -> RateComparison:
+    """Exactly where the first rate is faster than the second. Each is a Rate, or a formula in `large`.
+
+    Parameters of the same name are the same. Raises InputError if either rate is outside the class.
+    """
+    problems = [
+        side.problem if isinstance(side, Rate) else RateProblem(side, (), large, given)
+        for side in (first, second)
+    ]
+    extra = RateProblem(1, (), large, given)
+    names = sorted({name for problem in problems for name in problem.parameters})
+    if clash := [name for problem in problems for name in (*problem.over, problem.large) if name in names]:
+        raise InputError(f"'{clash[0]}' is a parameter of one rate, but is tuned or large in the other")
+    for name in extra.parameters:
+        if name not in names:
+            raise InputError(f"'{name}' is a parameter of neither rate", ("given",))
+
+    def difference(cell: Cell) -> int:
+        gap = find_optimum(problems[0], cell).value - find_optimum(problems[1], cell).value
+        return next(filter(None, map(cell.sign, gap.scales)), 0)
+
+    try:
+        space = Space(Parameters(names, [h for p in (*problems, extra) for h in p.hypotheses]), timeout)
+        cells = space.cover(difference)
+        if not cells:
+            raise Refusal("the conditions on the parameters contradict each other")
+        where: dict[int, Alternatives] = {
+            group.first.answer: tuple(conditions(space, region) for region in group.regions)
+            for group in merge(space, cells, lambda sign: [sign])
+        }
+    except Refusal as refusal:
+        raise InputError(f"the rates cannot be compared: {refusal}") from None
+    return RateComparison(where.get(-1, ()), where.get(0, ()), where.get(1, ()))
