@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import pairwise
 
 from derive.formula.latex_names import UNICODE_COMMANDS
 from derive.formula.latex_tokens import Stream, Token, Unreadable, braced, check_groups, joined
@@ -179,12 +180,11 @@ class _Cleaner:
         self.stream.skip("*")
         inner = self.stream.argument(token)
         texts = [t.text for t in inner]
-        if token.text in _TEXTS and "$" in texts:  # mathematics within the text
-            start = texts.index("$")
-            rest = Stream(inner[start + 1 :])
-            mathematics = rest.until("$", token)
-            before, after = ([token, *braced(part, token.at)] for part in (inner[:start], rest.pending[::-1]))
-            self.stream.push([*before, *mathematics, *after])
+        if token.text in _TEXTS and "$" in texts:  # every second stretch is mathematics
+            cuts = [-1, *(index for index, text in enumerate(texts) if text == "$"), len(texts)]
+            for number, (start, end) in reversed(list(enumerate(pairwise(cuts)))):
+                stretch = inner[start + 1 : end]
+                self.stream.push(stretch if number % 2 else [token, *braced(stretch, token.at)])
             return
         spaced = "".join(" " if t in _THIN else "_" if t == r"\_" else t for t in texts if t not in "{}")
         content = unicodedata.normalize("NFC", _CODE.sub(lambda code: chr(int(code[1], 16)), spaced))

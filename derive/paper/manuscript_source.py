@@ -107,7 +107,8 @@ class Source:
         self._line_starts: list[int] = []  # offsets run on from one file to the next
         self._files: list[tuple[int, Path]] = []  # each file's first index in `_line_starts`
         self._reading: list[Path] = []
-        self._groups: list[Macros | None] = []  # the macros to return to as each group ends
+        self._groups: list[int] = []  # how long `_shadowed` was when each open group began
+        self._shadowed: list[tuple[str, Macro | None]] = []  # what local definitions replaced
         self._conditionals, self._undecided = set(_CONDITIONALS), 0
         self._in_preamble = False
         self._budget = MAX_DOCUMENT_TOKENS
@@ -186,12 +187,18 @@ class Source:
         elif text in DEFINERS:
             self._define(token)
         elif command in ("{", r"\begin", r"\begingroup"):
-            self._groups.append(None)
+            self._groups.append(len(self._shadowed))
         elif command in ("}", r"\end", r"\endgroup"):
-            if self._groups and (outer := self._groups.pop()) is not None:
-                self.macros = outer
+            self._end_group()
         elif text[0] == "\\":
             self._conditional(token)
+
+    def _end_group(self) -> None:
+        start = self._groups.pop() if self._groups else len(self._shadowed)
+        while len(self._shadowed) > start:
+            name, outer = self._shadowed.pop()
+            del self.macros[name]
+            self.macros |= {name: outer} if outer else {}
 
     def _second_dollar(self) -> bool:
         pending = self._stream.pending
@@ -231,16 +238,15 @@ class Source:
                 return
             raise
         is_global = self._in_preamble or definer.text in (r"\gdef", r"\xdef")
-        if self._groups and self._groups[-1] is None and not is_global:
-            self._groups[-1] = dict(self.macros)
         for name, macro in new.items():
             old = self.macros.get(name)
             if self._undecided and old and joined(old.body) != joined(macro.body):
                 macro = Macro(
                     (), problem=r"has several definitions, chosen by an \if that derive cannot decide"
                 )
-            for macros in [self.macros, *(filter(None, self._groups) if is_global else ())]:
-                macros[name] = macro
+            if self._groups and not is_global:
+                self._shadowed.append((name, old))
+            self.macros[name] = macro
 
     def _conditional(self, token: Token) -> None:
         pending = self._stream.pending
