@@ -68,9 +68,9 @@ def command(family: str, as_json: bool, **choices: Any) -> None:
     \b
     FAMILY      parameters, of which one may be a range
     two-point   alpha, C_M, n, h or lambda, B, r   (exact; also simulated with --repetitions)
-    hypercube   alpha, C, c_2, b, n, delta or lambda, B, r
-    threshold   alpha, beta, cells, n, lambda, B, r
-    lipschitz   alpha, beta, L, cells, n, lambda
+    hypercube   alpha, C_M, C, c_2, b, n, delta or lambda, B, r
+    threshold   alpha, C_M, beta, cells, n, lambda, B, r
+    lipschitz   alpha, C_M, beta, L, cells, n, lambda
 
     \b
     derive simulate two-point --set alpha=1 --set C_M=2 --set h=1/4 --set n=100

@@ -190,6 +190,8 @@ def test_progress_is_reported_and_memory_is_flat():
         (lambda: simulate(ATOM, VOTE, 10, 0), "level: expected a positive"),
         (lambda: simulate(ATOM, VOTE, 10, 0.1, repetitions=0), "repetitions"),
         (lambda: simulate(ATOM, VOTE, 10, 0.1, confidence=95), "confidence"),
+        (lambda: simulate(ATOM, MajorityVote, 10, 0.1), "such as MajorityVote"),
+        (lambda: exact_confidence([1], VOTE, 10, 0.1), "a FiniteDistribution"),
         (lambda: simulate(ATOM, "erm", 10, 0.1), "a function of the sample"),
         (lambda: simulate(ATOM, lambda sample: 1, 10, 0.1), "each of the 2 cells"),
         (lambda: simulate(ATOM, lambda sample: [0.7, 1], 10, 0.1), "must be 0, 1"),

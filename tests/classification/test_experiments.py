@@ -82,6 +82,13 @@ def test_the_output_does_not_depend_on_the_workers():
     assert len(one.splitlines()) == 2
 
 
+@pytest.mark.parametrize("family", ["two-point", "hypercube"])
+def test_the_default_levels_suit_any_margin_constant(family):
+    experiment = run_experiment(family, {"C_M": 100}, points=2, repetitions=100)
+    assert experiment.fixed["C_M"] == "100"
+    assert experiment.violated == []
+
+
 def test_any_parameter_can_be_swept():
     experiment = run_experiment("two-point", {"h": "1/4", "n": "1..100"}, points=3)
     assert [row.estimate.n for row in experiment.rows] == [1, 10, 100]
@@ -104,6 +111,7 @@ def test_any_parameter_can_be_swept():
         ("two-point", {"n": "9^9^9"}, "1e100"),
         ("hypercube", {"lambda": "1/10"}, "delta < 1"),
         ("hypercube", {"b": 4}, "b >= 8"),
+        ("threshold", {"C_M": 1}, "own margin constant"),
         ("lipschitz", {"beta": "1/2"}, "1 <= beta <= L"),
     ],
 )
@@ -168,7 +176,7 @@ def test_plot_writes_a_file(args, file, start, tmp_path):
         (["rates"], "theirs.png", "--force"),
         (["rates", "--set=C_M=2"], "a.png", "ranges of alpha and r"),
         (["confidence", "--set=h=1/4"], "a.png", "needs a range of levels"),
-        (["constant", "D", "theorem-1", "--set=alpha=1..2"], "a.png", "depends on B, C_M, r"),
+        (["constant", "D", "theorem-1", "--set=alpha=1..2"], "a.png", "depends on B, C_M"),
         (["constant", "c", "--set=alpha=1..inf", "--set=C_M=2"], "a.png", "bounded range"),
         (["claim", "kl-chi2", "nothing"], "a.png", "name one of the claims"),
     ],

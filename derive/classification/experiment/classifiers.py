@@ -69,6 +69,15 @@ class Classifier(ABC):
 AnyClassifier = Classifier | Callable[[Sample], ArrayLike]
 
 
+def check_model(distribution: object, classifier: object) -> None:
+    if not isinstance(distribution, FiniteDistribution):
+        raise InputError(
+            f"expected a FiniteDistribution, not {type(distribution).__name__}", ("distribution",)
+        )
+    if isinstance(classifier, type) or not callable(classifier):
+        raise InputError("expected one such as MajorityVote(), or a function of the sample", ("classifier",))
+
+
 def fit_each(
     classifier: AnyClassifier, points: Array, counts: Array, rng: np.random.Generator | None
 ) -> Array:

@@ -186,35 +186,38 @@ def _model(trial: Trial) -> tuple[Any, ...]:
 def _choices(family: Family, given: Settings, points: int) -> tuple[str, list[dict[str, Any]]]:
     """The swept parameter, and every parameter's value at each of its places."""
     form = Paper()
-    for name in (*family.defaults, *family.constants.split(), *THEOREM_1_CONSTANTS.split()):
+    for name in (*family.defaults, *family.levels, *family.constants.split(), *THEOREM_1_CONSTANTS.split()):
         form.parameter(name)
-    settings = form.set(given).settings
-    levels = {"lambda", family.level_by}
-    if len(levels & settings.keys()) > 1:
-        raise InputError(f"{family.level_by} fixes lambda, so set only one of them")
-    replaced = levels if levels & settings.keys() else ()
-    defaults = {name: text for name, text in family.defaults.items() if text and name not in replaced}
-    settings = form.set(defaults).set(settings).settings
-    ranges = [name for name, setting in settings.items() if not setting.value]
+    form = form.set({name: text for name, text in family.defaults.items() if text}).set(given)
+    for setting in form.settings.values():
+        if setting.infinite:
+            raise InputError("an experiment needs a finite value", (str(setting),))
+    levels = [name for name in family.levels if name in form.settings]
+    if len(levels) > 1:
+        raise InputError(f"each of {' and '.join(levels)} fixes the other, so set only one of them")
+    ranges = [name for name, setting in form.settings.items() if not setting.value]
+    ranges += [] if levels else family.levels[:1]
     if len(ranges) > 1:
-        both = " and ".join(str(settings[name]) for name in ranges)
-        raise InputError(f"only one parameter may have a range, not {both}; give the others a value")
-    choices = []
-    for place in _places(settings[ranges[0]], points) if ranges else [None]:
-        values: dict[str, Any] = {}
-        for name in sorted(settings, key=lambda name: bool(settings[name].variables)):
-            if unknown := sorted(settings[name].variables - values.keys()):
-                raise InputError(f"'{unknown[0]}' must be set to a number", (str(settings[name]),))
-            values[name] = substitute(settings[name].value or place, **values)
-            value = evaluate(values[name])
-            if not Decimal("1e-100") < value < Decimal("1e100"):
-                raise InputError(
-                    "an experiment takes positive values, from 1e-100 to 1e100", (str(settings[name]),)
-                )
-            if settings[name].variables and isinstance(value, Fraction):
-                values[name] = value
-        choices.append({name: values[name] for name in form.symbols if name in values})
-    return "".join(ranges), choices
+        raise InputError(f"only one parameter may have a range, but {' and '.join(ranges)} lack a value")
+    if not levels:
+        ends = (float(evaluate(end, _values(form))) for end in family.sweep)
+        form = form.set({family.levels[0]: "..".join(f"{end:.3g}" for end in ends)})
+    if not ranges:
+        return "", [_values(form)]
+    return ranges[0], [_values(form.set({ranges[0]: x})) for x in _places(form.settings[ranges[0]], points)]
+
+
+def _values(form: Paper) -> dict[str, Any]:
+    """Each setting as a number, with the names in it written out."""
+    values: dict[str, Any] = {}
+    for name, setting in sorted(form.settings.items(), key=lambda item: bool(item[1].variables)):
+        if unknown := sorted(setting.variables - values.keys()):
+            raise InputError(f"'{unknown[0]}' must be set to a number", (str(setting),))
+        formula = substitute(setting.value, **values)
+        if not Decimal("1e-100") < (value := evaluate(formula)) < Decimal("1e100"):
+            raise InputError("an experiment takes positive values, from 1e-100 to 1e100", (str(setting),))
+        values[name] = value if setting.variables and isinstance(value, Fraction) else formula
+    return {name: values[name] for name in form.symbols if name in values}
 
 
 def _places(setting: Any, points: int) -> list[Any]:

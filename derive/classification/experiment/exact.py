@@ -14,7 +14,7 @@ from flint import arb, ctx, fmpq
 from derive import InputError
 
 from .arguments import LARGEST_SAMPLE, Number, each, positive, probabilities, whole
-from .classifiers import COIN, AnyClassifier, MajorityVote, fit_each
+from .classifiers import COIN, AnyClassifier, MajorityVote, check_model, fit_each
 from .distribution import Array, ExcessRisk, FiniteDistribution, reaches
 from .estimate import Estimate, context
 from .vote import vote_error_ball
@@ -33,6 +33,7 @@ def exact_confidence(
     over all its samples, which needs few cells and a small n.
     """
     n = whole("n", n, 1, LARGEST_SAMPLE)
+    check_model(distribution, classifier)
     wanted = [float(positive("level", level)) for level in each("level", levels)]
     stakes = classifier.stakes(distribution) if isinstance(classifier, MajorityVote) else None
     if stakes is not None and np.count_nonzero(stakes) == 1:

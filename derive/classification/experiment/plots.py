@@ -61,7 +61,7 @@ def plot_exponent(experiment: Experiment, ax: Axes | None = None) -> Axes:
 
 def _draw(ax: Axes, experiment: Experiment, height: Callable[[Decimal], float]) -> None:
     """The estimates and the bounds against lambda, each probability at its `height`."""
-    if experiment.swept not in ("lambda", FAMILIES[experiment.family].level_by):
+    if experiment.swept not in FAMILIES[experiment.family].levels:
         raise InputError("this plot needs a range of levels, as in lambda=1/1000..1/10")
     rows = experiment.rows
     levels = [row.estimate.level for row in rows]

@@ -15,7 +15,7 @@ import numpy as np
 from derive import InputError
 
 from .arguments import LARGEST_SAMPLE, Number, each, positive, real, whole
-from .classifiers import COIN, AnyClassifier, Classifier, fit_each
+from .classifiers import COIN, AnyClassifier, Classifier, check_model, fit_each
 from .distribution import Array, ExcessRisk, FiniteDistribution, draw_counts, reaches
 from .estimate import Estimate, context
 from .tilt import Tilt
@@ -83,8 +83,7 @@ def simulate(
     seed = whole("seed", seed, 0, 2**63)
     if not 0 < real("confidence", confidence) < 1:
         raise InputError(f"expected a number between 0 and 1, but found {confidence}", ("confidence",))
-    if not callable(classifier):
-        raise InputError("expected a classifier, or a function of the sample", ("classifier",))
+    check_model(distribution, classifier)
     wanted = [float(positive("level", level)) for level in each("level", levels)]
     runs = _plan(distribution, classifier, n, list(dict.fromkeys(wanted)), tilt)
     estimates = {}

@@ -12,7 +12,7 @@ from derive import InputError, evaluate
 
 from .arguments import LARGEST_SAMPLE, MOST_CELLS, whole
 from .classifiers import Classifier, LipschitzNetERM, MajorityVote, ThresholdERM
-from .distribution import FiniteDistribution
+from .distribution import HALF, FiniteDistribution
 from .families import hypercube_family, power_family, two_point_law
 from .theory import Theory
 
@@ -42,13 +42,14 @@ class Trial:
 
 @dataclass(frozen=True)
 class Family:
-    """`defaults` may be ranges, or formulas of earlier parameters; None marks a parameter without one."""
+    """Defaults may be formulas of earlier parameters; None marks a parameter that has none."""
 
     title: str
     build: Callable[[Values], Trial]
     defaults: Mapping[str, str | None]
+    levels: tuple[str, ...]  # the parameters of which one fixes lambda
+    sweep: tuple[str, str]  # the range of the first of them, if none is set
     constants: str = ""  # of its own bounds, which may be set besides those of Theorem 1
-    level_by: str = "lambda"  # a parameter that fixes lambda, and may be given in its place
     exact: bool = False
 
 
@@ -96,6 +97,8 @@ def _two_point(values: Values) -> Trial:
 
 def _hypercube(values: Values) -> Trial:
     """Majority vote treats both signs alike, so one law's probability is the greatest over the family."""
+    if "C_M" not in values:
+        values = {"C": 1, "c_2": HALF, **values}
     theory = Theory.at("proposition-5", values)
     alpha, C, c_2, margin = (theory.fraction(name) for name in ("alpha", "C", "c_2", "C_weak"))
     b = whole("b", _number(values, "b"), 8, MOST_CELLS - 1)
@@ -108,20 +111,21 @@ def _hypercube(values: Values) -> Trial:
     return _trial(values, distribution, MajorityVote(range(b)), _finite_class(values, f"2^{b}"), (lower,))
 
 
-def _power(values: Values) -> tuple[FiniteDistribution, Values]:
+def _power(values: Values) -> FiniteDistribution:
+    if Theory.at("remark-1", values).value("C_M/C_M_least") < 1:
+        raise InputError("the family's own margin constant is 2^alpha, so it cannot be less", ("C_M",))
     alpha, beta, cells = (_number(values, name) for name in ("alpha", "beta", "cells"))
-    distribution = power_family(alpha, beta, whole("cells", cells, 2, MOST_CELLS))
-    return distribution, {**values, "C_M": Theory.at("remark-1", values).fraction("C_M_least")}
+    return power_family(alpha, beta, whole("cells", cells, 2, MOST_CELLS))
 
 
 def _threshold(values: Values) -> Trial:
-    distribution, values = _power(values)
+    distribution = _power(values)
     net = _finite_class(values, str(len(distribution.points) + 1))
     return _trial(values, distribution, ThresholdERM(), net)
 
 
 def _lipschitz(values: Values) -> Trial:
-    distribution, values = _power(values)
+    distribution = _power(values)
     if not 1 <= _number(values, "beta") <= _number(values, "L"):
         raise InputError("eta is in the Lipschitz class only if 1 <= beta <= L")
     values = {**values, "r": 1}
@@ -130,14 +134,15 @@ def _lipschitz(values: Values) -> Trial:
     return _trial({**values, "B": net.entropy * net.epsilon}, distribution, net, {})
 
 
+_POWER = {"alpha": "1", "C_M": "2^alpha", "beta": "1", "cells": "64"}
 FAMILIES = {
     "two-point": Family(
         "majority vote on the two-point family",
         _two_point,
-        {"alpha": "1", "C_M": "2^alpha", "n": "100000", "lambda": "1/10000..1/2", "h": None}
-        | {"B": "log(2)", "r": "1"},
+        {"alpha": "1", "C_M": "2^alpha", "n": "100000", "B": "log(2)", "r": "1"},
+        ("lambda", "h"),
+        ("C_M^(-1/alpha)/5000", "C_M^(-1/alpha)"),
         constants="I",
-        level_by="h",
         exact=True,
     ),
     "hypercube": Family(
@@ -145,27 +150,31 @@ FAMILIES = {
         _hypercube,
         {
             "alpha": "1",
-            "C": "1",
-            "c_2": "1/2",
+            "C_M": None,
+            "C": None,
+            "c_2": None,
             "b": "16",
             "n": "1000000",
-            "delta": "1/10000..9/10",
-            "lambda": None,
-        }
-        | {"B": "b*log(2)", "r": "1"},
+            "B": "b*log(2)",
+            "r": "1",
+        },
+        ("delta", "lambda"),
+        ("1/10000", "9/10"),
         constants="k c_3 c_4 p_0",
-        level_by="delta",
     ),
     "threshold": Family(
         "ERM over thresholds",
         _threshold,
-        {"alpha": "1", "beta": "1", "cells": "64", "n": "1000", "lambda": "1/1000..1/10"}
-        | {"B": "log(cells + 1)", "r": "1"},
+        {**_POWER, "n": "1000", "B": "log(cells + 1)", "r": "1"},
+        ("lambda",),
+        ("1/1000", "1/10"),
     ),
     "lipschitz": Family(
         "ERM on a net of Lipschitz functions",
         _lipschitz,
-        {"alpha": "1", "beta": "1", "L": "beta", "cells": "64", "n": "100000", "lambda": "1/10000..2/5"},
+        {**_POWER, "L": "beta", "n": "100000"},
+        ("lambda",),
+        ("1/10000", "2/5"),
     ),
 }
 THEOREM_1_CONSTANTS = "c c_1 D K c_M c_v c_u C_risk theta"
