@@ -33,7 +33,7 @@ _LETTERS = {"\\" + name: name for name in LETTERS} | {
 _LETTERS |= {c: c for c in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"}
 _DECORATIONS = {"\\" + command: part for part, command in DECORATIONS.items()}
 _MARKS = {latex: part for part, latex in MARKS.items()} | {r"\ast": "star"}
-_INDEX_PARTS = {latex.strip(): part for part, latex in INDEX_SIGNS.items()} | {"*": "ast", r"\ast": "ast"}
+_INDEX_PARTS = {latex.strip(): part for part, latex in INDEX_SIGNS.items()} | _MARKS
 _INDEX_PARTS |= {"'": "prime", r"\min": "min", r"\max": "max", r"\inf": "inf", r"\sup": "sup"}
 _ARGUMENTS = {r"\frac": 2, r"\binom": 2, r"\sqrt": 1} | dict.fromkeys(_DECORATIONS, 1)
 _DIGITS = frozenset("0123456789")
@@ -210,17 +210,17 @@ class Lexer:
             raise _unexpected(token)
 
     def name(self, name: _Name, first: Token, stream: Stream, depth: int) -> None:
-        plain = name.spelling
         exponent = _scripts(name, stream)
-        if name.font == TERM and name.spelling != plain:
+        if name.font == TERM and (name.parts or name.index or name.primes):
             raise Unreadable(
                 f"the term {name.base} has a further script here; make it part of the term", first.at
             )
         text = "_".join([name.base, *name.parts, *name.index]) + "'" * name.primes
         if text == "inf":
             raise Unreadable("'inf' is reserved", first.at)
-        if name.font != TERM and self.spellings.setdefault(text, name.spelling) != name.spelling:
-            both = f"'{self.spellings[text]}' and '{name.spelling}'"
+        look = name.spelling + "".join(f"^{MARKS[part]}" for part in name.parts if part in MARKS)
+        if name.font != TERM and self.spellings.setdefault(text, look) != look:
+            both = f"'{self.spellings[text]}' and '{look}'"
             raise Unreadable(f"{both} would both be the variable {text}; {NAME_IT}", first.at)
         if name.font:
             self.fonts[len(self.lexemes)] = name.font
@@ -280,7 +280,6 @@ def _scripts(name: _Name, stream: Stream) -> list[Token] | None:
             if mark.text in _MARKS:
                 name.parts.append(_MARKS[mark.text])
             name.primes += mark.text in ("'", r"\prime")
-            name.spelling = f"{name.spelling}'" if name.font == TERM else name.spelling
         exponent = rest if rest or not marks else exponent
     return exponent
 

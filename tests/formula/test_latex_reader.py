@@ -44,6 +44,7 @@ C_{M} + C_M + c_{\mathrm{up}} + c_\text{up} :: C_M + C_M + c_up + c_up
 \hat\theta + \widehat{\theta}_n^2           :: theta_hat + theta_hat_n^2
 \bar{x_n} + {\bar x}_n + \overline C        :: x_bar_n + x_bar_n + C_bar
 x^* + x^{\star 2} + x_i^2 + x^2_i           :: x_star + x_star^2 + x_i^2 + x_i^2
+C_* + C_{\star}                             :: C_star + C_star
 a_{n+1} + a_{i,j} + \lambda_{\min}          :: a_n_plus_1 + a_i_j + lambda_min
 \varepsilon + \alpha + \ell + |\mathcal F|  :: epsilon + alpha + ell + abs(F_cal)
 \mathrm{err} + \mathit{gap}\,x              :: err + gap*x
@@ -82,6 +83,7 @@ K(p, q)                 :: function's value
 \operatorname{tr} A     :: tr of what follows
 x^{(k)}                 :: upper index
 x^+                     :: ambiguous
+C^* + C_*               :: 'C^*' and 'C_{*}' would both be the variable C_star
 x^23                    :: missing before 3
 2{a + b}                :: braces are not printed
 {ab}^2                  :: ambiguous
