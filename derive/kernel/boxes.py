@@ -16,7 +16,7 @@ from derive.numeric.interval import INF, MINUS_INF, End, Interval, enclose
 from derive.numeric.taylor import taylor_enclosure
 
 Box = dict[str, Interval]
-MAX_CUTS = 300
+MAX_CUTS = 200
 MAX_PRECISION = 1 << 14
 
 
@@ -71,6 +71,7 @@ class _Bisection:
                     moving, key=lambda n: _size(slopes[n].absolute().high * (box[n].high - box[n].low))
                 )
         at, span = cut_point(box[chosen]), box[chosen]
+        require(at.height_bits() <= MAX_CUTS, "the boxes have run off to infinity")
         halves = [span.meet(Interval(MINUS_INF, at)), span.meet(Interval(at, INF, True))]
         halves = [half.integers() if chosen in self.goal.integers else half for half in halves]
         return [(box | {chosen: half}, active, cuts + 1) for half in halves if not half.empty]

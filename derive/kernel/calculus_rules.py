@@ -162,6 +162,25 @@ def monotone(
     return subgoals
 
 
+def interior(goal: Goal, name: str, hypothesis: Fact) -> list[Goal]:
+    """Make a bound on the variable strict: by continuity, a weak inequality extends to the end."""
+    own, term = bounds(goal, name), goal.target.term
+    edge = next((b for b in own if b.hypothesis == hypothesis), None)
+    if edge is None or goal.target.operator not in (">=", "==") or name in goal.integers:
+        raise ProofError("it is not a weak target under a bound on a real variable")
+    require(len(own) == sum(name in h.term.variables for h in goal.hypotheses), "a hypothesis is not a bound")
+    room = [fact(subtract(b.value, edge.value), _STRICT_SIGNS[edge.side]) for b in own if b.side != edge.side]
+    inside = goal.under(h._replace(operator=">") if h == hypothesis else h for h in goal.hypotheses)
+    # The target must be defined next to the end, which the goal's own meaning does not say.
+    obligations = Obligations(inside.showing(FALSE)).defined(term)
+    for node in subexpressions(term):
+        if name in node.variables:
+            require(node.op not in JUMPS, f"{node.op} is not continuous")
+            if node.op == "pow" and node.args[1].op != "num" and context(goal).sign(node.args[0]) <= 0:
+                room.append(fact(node.args[1], ">"))
+    return [*map(goal.showing, room), *obligations.open, inside]
+
+
 def _between(goal: Goal, name: str, low: Expr | None, high: Expr | None) -> Goal:
     ends = [_beyond(name, end, side) for end, side in ((low, 1), (high, -1)) if end is not None]
     return without(goal, name).assuming(*ends)

@@ -25,7 +25,7 @@ from derive.kernel.terms import (
     power,
     prime_powers,
     product,
-    rebuild,
+    rebuild, remembered,
     split_coefficient,
     subtract,
     summands,
@@ -97,6 +97,7 @@ def _step(term: Expr, known: Context) -> Expr:
     return term
 
 
+@remembered
 def _leading_plus(term: Expr) -> tuple[bool, Expr]:
     """Whether the first coefficient is negative, and whichever of term and -term has it positive."""
     flipped = next(iter(summands(term).values()), 0) < 0
@@ -156,7 +157,9 @@ def _product(term: Expr, known: Context) -> Expr:
             parts.append((base.args[0], k))
         else:
             parts.append((base, k))
-    return with_one_exponential(product(parts))
+    return with_one_exponential(
+        term if dict(parts) == factors(term) and len(parts) == len(factors(term)) else product(parts)
+    )
 
 
 def _logarithm(argument: Expr, known: Context) -> Expr:

@@ -21,6 +21,7 @@ from derive.kernel.terms import (
     function,
     linear,
     multiply,
+    power,
     product,
     remembered,
     summands,
@@ -64,6 +65,10 @@ class Ring:
             numerators = [k.numerator for k in ks] + ([] if atom[1] else [1])
             unit = Fraction(gcd(*numerators), lcm(*[k.denominator for k in ks]))
             self.generators += [(atom, k) for k in ([unit] if ks[-1] / unit <= MAX_DEGREE else ks)]
+        self._bases = [
+            power(function("exp", term) if is_exp else term, number(unit))
+            for (term, is_exp), unit in self.generators
+        ]
         self.ring = fmpq_mpoly_ctx.get(("x", max(1, len(self.generators))), "lex")
         self._variables: dict[Atom, list[tuple[Fraction, Polynomial]]] = defaultdict(list)
         for (atom, unit), generator in zip(self.generators, self.ring.gens(), strict=False):
@@ -118,10 +123,7 @@ class Ring:
         return self._quotients[term]
 
     def monomial(self, degrees: tuple[int, ...]) -> Expr:
-        used = [(atom, unit * int(d)) for (atom, unit), d in zip(self.generators, degrees, strict=False) if d]
-        return with_one_exponential(
-            product([(function("exp", term) if is_exp else term, k) for (term, is_exp), k in used])
-        )
+        return _monomial(tuple([(g, int(d)) for g, d in zip(self._bases, degrees, strict=False) if d]))
 
     def term(self, polynomial: Polynomial) -> Expr:
         return linear([(self.monomial(degrees), fraction(c)) for degrees, c in polynomial.terms()])
@@ -130,6 +132,11 @@ class Ring:
         constant, parts = polynomial.factor()
         powers = [(self.term(part), Fraction(int(count))) for part, count in parts]
         return product([(number(fraction(fmpq(constant))), ONE.value), *powers])
+
+
+@remembered
+def _monomial(powers: tuple[tuple[Expr, int], ...]) -> Expr:
+    return with_one_exponential(product((base, Fraction(d)) for base, d in powers))
 
 
 @remembered
@@ -186,6 +193,7 @@ def exponential(argument: Expr) -> Expr:
     return product([*powers, (function("exp", rest), ONE.value)])
 
 
+@remembered
 def with_one_exponential(term: Expr) -> Expr:
     """A product with its exponentials merged."""
     found = [(base.args[0], k) for base, k in factors(term).items() if base.op == "exp"]

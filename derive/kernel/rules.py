@@ -59,18 +59,26 @@ def evident(goal: Goal) -> list[Goal]:
 def simplify(goal: Goal) -> list[Goal]:
     """Bring the target and the hypotheses to normal form."""
     known = context(goal)
-    result = goal.under(()).showing(fact(simplified(goal.target.term, known), goal.target.operator))
-    for hypothesis in goal.hypotheses:
-        rewritten = fact(simplified(hypothesis.term, known), hypothesis.operator)
-        if not rewritten.term.variables and hypothesis.term.variables and known.shows(rewritten):
-            rewritten = hypothesis
-        if not is_trivial(result.under(()).showing(rewritten)):
-            result = result.assuming(rewritten)
-    return [with_domain(result, *[f.term for f in (*result.hypotheses, result.target)])]
+    facts = [fact(simplified(h.term, known), h.operator) for h in goal.hypotheses]
+    # A hypothesis that simplifies to something evident by its own strength is kept as it was.
+    facts = [
+        old if not new.term.variables and known.shows(new) else new
+        for old, new in zip(goal.hypotheses, facts, strict=True)
+    ]
+    result = Goal((), fact(simplified(goal.target.term, known), goal.target.operator), goal.integers)
+    for hypothesis in sorted(
+        facts, key=lambda f: (len(f.term.variables), f.term.size, f.term.order, f.operator)
+    ):
+        result = with_domain(result, hypothesis.term)
+        if hypothesis.term.op in ("mul", "pow"):
+            hypothesis = essential(hypothesis, context(result))
+        if not is_trivial(result.showing(hypothesis)):
+            result = result.assuming(hypothesis)
+    return [with_domain(result, result.target.term)]
 
 
 def essential(target: Fact, known: Context) -> Fact:
-    """The fact as a product, less the factors that cannot change whether it holds. It implies the fact."""
+    """The fact as a product, less the factors that cannot change whether it holds. It is equivalent to the fact."""
     kept: list[tuple[Expr, Fraction]] = []
     term = normal(target.term, known)
     for base, k in factors(term).items() if term is not ZERO else [(ZERO, ONE.value)]:

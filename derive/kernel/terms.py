@@ -17,6 +17,7 @@ from derive.formula.tree import Expr, fold, number
 
 Rational = Fraction | int
 ZERO, ONE, MINUS_ONE, HALF = number(0), number(1), number(-1), number(Fraction(1, 2))
+_UNIT = ONE.value
 MAX_POWER_BITS = 20_000
 remembered = lru_cache(maxsize=1 << 15)
 
@@ -71,7 +72,9 @@ def linear(parts: Iterable[tuple[Expr, Fraction]]) -> Expr:
     total: dict[Expr, Fraction] = {}
     for term, weight in parts:
         for monomial, coefficient in summands(term).items():
-            scaled = coefficient if weight is ONE.value else coefficient * weight
+            scaled = (
+                coefficient if weight is _UNIT else weight if coefficient is _UNIT else coefficient * weight
+            )
             total[monomial] = total[monomial] + scaled if monomial in total else scaled
     return _joined("add", [_attach(c, m) for m, c in sorted(total.items(), key=_order) if c], ZERO)
 
@@ -119,9 +122,11 @@ def product(parts: Iterable[tuple[Expr, Fraction]]) -> Expr:
     while pending:
         base, k = pending.pop()
         whole = k.denominator == 1
-        if base is ZERO and k > 0:
+        if base.op not in ("num", "add", "mul", "pow"):
+            exponents[base] = exponents[base] + k if base in exponents else k
+        elif base is ZERO and k > 0:
             return ZERO
-        if base.op == "num" and base is not ZERO and whole and _small_power(base.value, k):
+        elif base.op == "num" and base is not ZERO and whole and _small_power(base.value, k):
             coefficient *= base.value if k == 1 else base.value**k.numerator
         elif base.op == "num" and base.value > 0:
             for prime, count in prime_powers(base.value).items():
@@ -133,7 +138,7 @@ def product(parts: Iterable[tuple[Expr, Fraction]]) -> Expr:
         elif is_rational_power(base):
             inner, j = base.args[0], base.args[1].value
             # A root of an even power forgets the sign; any other root needs inner >= 0 anyway.
-            pending.append((inner if whole or j % 2 else Expr("abs", (inner,)), j * k))
+            pending.append((inner if whole or j % 2 else Expr("abs", (inner,)), j if k is _UNIT else j * k))
         else:
             exponents[base] = k = exponents[base] + k if base in exponents else k
             if base.op == "mul" and k.denominator == 1:

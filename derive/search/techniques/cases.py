@@ -44,7 +44,7 @@ def _turning_cuts(x: Expr, slope: Expr, cloud: Cloud) -> Iterator[Expr]:
     """Simple values short of the first and the last place where the target stops rising from an end."""
     signs = cloud.signs(slope)
     values, signs = cloud.points[x.name][signs != 0], signs[signs != 0]
-    for direction in (1, -1):
+    for direction in (1, -1) if len(values) else ():
         order = np.argsort(direction * values)
         run = int(np.argmax(direction * signs[order] < 0))
         if run >= 10:
