@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import combinations, islice, product
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.tree import NEGATED, Expr, call, subexpressions
+from derive.kernel.calculus import derivative
+from derive.kernel.terms import canonical
 from derive.kernel.witness import Failure, certify
 from derive.numeric.arrays import Array, Mask, Points, Values, evaluate
 from derive.numeric.point import PRECISIONS, Point, Undecided, decimal
@@ -29,6 +33,8 @@ from derive.search.shrink import shrink, written
 Suspects = Iterator[Point | None]
 
 STRICT = ("<", ">", "!=")
+MAX_DIFFERENTIATED_SIZE = 150
+MAX_PLAIN_SIZE = 15
 ROUNDS = 60
 PLAN_VARIANTS = 5
 ON_END = 1e-12  # a double this near a closed end stands for the end
@@ -48,6 +54,14 @@ BRIEF, NARROW, DEEP = Effort(32, 10, 1, 0.0), Effort(24, 45, 4, 1e-6), Effort(64
 
 def _negated(link: Link) -> Link:
     return link[0], NEGATED[link[1]], link[2]
+
+
+def _stationary(goal: Link) -> Iterator[Link]:
+    """Where the sides touch without crossing, each derivative of the gap is 0."""
+    gap = goal[0] - goal[2]
+    for name in sorted(gap.variables) if gap.size <= MAX_DIFFERENTIATED_SIZE else ():
+        with suppress(InputError):  # floor and the like have no derivative
+            yield derivative(canonical(gap), name), "==", ZERO
 
 
 def _plainest_first(points: Points, chosen: Mask) -> Iterator[dict[str, float]]:
@@ -148,6 +162,7 @@ class _Search:
         goals = [*self.shown, *self.conditions]
         aims = [_negated(goal) for goal in goals if goal[1] != "=="]
         aims += [(left, "==", right) for left, operator, right in goals if operator in ("<", ">")]
+        aims += [aim for goal in self.shown if goal[1] in STRICT for aim in _stationary(goal)]
         for node in subexpressions(*self.claim.conclusion.sides):
             if node.op in ("min", "max"):
                 aims += [(a, "==", b) for a, b in islice(combinations(node.args, 2), 6)]
@@ -236,27 +251,32 @@ def refutation(claim: Claim, point: Point, failure: Failure) -> Result:
     return result_at(claim, point, failures[tuple(sorted(point.items()))])
 
 
+def _formula_size(point: Point) -> int:
+    return max((value.size for value in point.values() if isinstance(value, Expr)), default=0)
+
+
 def find_counterexample(claim: Claim, seconds: float, seed: int, thorough: bool) -> Result | None:
     """A `refuted` or `undefined` result, or None. The quick pass does a small, fixed amount of work."""
     if not claim.variables:
         failure = certify(claim, {})
         return result_at(claim, {}, failure) if failure else None
     deadline, search = time.monotonic() + seconds, _Search(claim, seed)
-    delicate: tuple[Point, Failure] | None = None
+    # Certified, but delicate or a long formula: kept in case nothing plainer turns up soon.
+    awkward: list[tuple[Point, Failure]] = []
 
     def suspects() -> Suspects:
         yield from search.quick()
-        if thorough or delicate:
+        if thorough or awkward:
             yield from search.thorough()
 
     with np.errstate(all="ignore"):
         for point in suspects():
             if point and (failure := certify(claim, point, PRECISIONS if thorough else PRECISIONS[:3])):
-                if not failure.delicate:
+                if not failure.delicate and _formula_size(point) <= MAX_PLAIN_SIZE:
                     return refutation(claim, point, failure)
-                if not delicate:
-                    delicate = point, failure
-                    deadline = min(deadline, time.monotonic() + SECONDS_FOR_A_PLAINER_WITNESS)
+                awkward.append((point, failure))
+                deadline = min(deadline, time.monotonic() + SECONDS_FOR_A_PLAINER_WITNESS)
             if time.monotonic() > deadline:
                 break
-        return refutation(claim, *delicate) if delicate else None
+        best = min(awkward, key=lambda found: (found[1].delicate, _formula_size(found[0])), default=None)
+        return refutation(claim, *best) if best else None

@@ -11,7 +11,7 @@ from flint import arb
 from derive.formula.claim import Claim
 from derive.kernel.witness import SIGNS, is_admissible
 from derive.numeric.point import Evaluator, Point, Undecided, Undefined, excludes_zero, settle
-from derive.search.placing import ANCHOR_BITS, Gene, place_genes
+from derive.search.placing import ANCHOR_BITS, MAX_EXPONENT, Gene, place_genes
 from derive.search.plan import Plan
 from derive.search.region import Link
 
@@ -19,7 +19,7 @@ PRECISIONS = (128, 768, 6144)
 DIGITS = 9
 SUSPECT = -math.inf
 # How many decades a variable may lie from its anchor. A point draws all its variables from the first few.
-SPANS = (1.5, 1.5, 6, 25, 25, 120, 500, 1100, 1e4, 1e6, 1e12)
+SPANS = (1.5, 1.5, 6, 25, 25, 120, 500, 1100, 1e4, 1e6, 1e12, 1e27)
 
 
 def _log_gap(at: Evaluator, goal: Link) -> float:
@@ -37,7 +37,8 @@ def _log_gap(at: Evaluator, goal: Link) -> float:
 
 def _random_gene(random: Random, wildness: int) -> Gene:
     span = SPANS[random.choice((0, random.randint(0, wildness), wildness))]
-    return Gene(random.getrandbits(ANCHOR_BITS), random.uniform(-span, span), DIGITS)
+    size = random.uniform(0, span) if span <= 1e4 else span ** random.uniform(0.5, 1)
+    return Gene(random.getrandbits(ANCHOR_BITS), random.choice((-size, size)), DIGITS)
 
 
 class Explorer:
@@ -64,7 +65,7 @@ class Explorer:
         for name in moving if random.random() < 0.3 else [random.choice(moving)]:
             gene = genes[name]
             moved = gene._replace(
-                decades=max(-1e15, min(1e15, gene.decades + step * (1 + abs(gene.decades))))
+                decades=max(-MAX_EXPONENT, min(MAX_EXPONENT, gene.decades + step * (1 + abs(gene.decades))))
             )
             mutant[name] = _random_gene(random, wildness) if random.random() < 0.15 else moved
         return mutant

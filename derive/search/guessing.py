@@ -28,6 +28,7 @@ _FORMS: list[tuple[Callable[[float], float], Callable[[Expr], Expr]]] = [
     (lambda x: math.exp(3 * x), lambda r: call("log", r) / 3),
     (lambda x: x * math.log(2), lambda r: r / call("log", number(2))),
     (lambda x: math.exp(x * x), lambda r: call("sqrt", call("log", r))),
+    (lambda x: math.exp(1 / x), lambda r: number(1) / call("log", r)),
     (math.log1p, lambda r: call("exp", r) - 1),
     (lambda x: math.log1p(-x), lambda r: number(1) - call("exp", r)),
 ]
@@ -55,7 +56,7 @@ def closed_forms(x: float, tolerance: float) -> Iterator[Coordinate]:
     if abs(x) <= tolerance:
         yield fmpq(0)
     for forward, back in _FORMS:
-        with suppress(ValueError, OverflowError):
+        with suppress(ValueError, ArithmeticError):
             if guess := _fraction_near(forward(abs(x)), tolerance):
                 size = back(rational(guess))
                 yield simplest(size if x > 0 else -size)

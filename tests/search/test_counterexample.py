@@ -21,6 +21,7 @@ FALSE = {
     "large factorial": Claim("binomial(n, k) <= (2.718*n/k)^k", "1 <= k <= n", ["n", "k"]),
     "irrational tie": Claim("x*log(x) > -1/e", "x > 0"),
     "tie on a curve": Claim("a*x + b/x > 2*sqrt(a*b)", ["a > 7", "b > 13", "0 < x < 0.37"]),
+    "tie at an optimum": Claim("x^a*log(1/x) < 1/(e*a)", ["0 < x < 1", "0 < a < 0.03"]),
     "tie on a circle": Claim("x + y < sqrt(2)", "x^2 + y^2 == 1"),
     "sphere": Claim("x + 2*y + 3*z <= 3.7416", "x^2 + y^2 + z^2 == 1"),
     "unsolved equation": Claim("x <= 0.99", "x^3 + x == 2"),
