@@ -8,12 +8,13 @@ from functools import cached_property, lru_cache
 
 from derive.errors import InputError
 from derive.formula.claim import Claim
+from derive.formula.reading import read_expression
 from derive.formula.tree import Expr, Relation, call, number, replace, variable
 from derive.kernel.goal import facts_of
 from derive.kernel.terms import canonical
 from derive.kernel.witness import is_admissible
 from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
-from derive.numeric.point import leaf, rational_of, value_at
+from derive.numeric.point import decimal, leaf, rational_of, value_at
 from derive.numeric.value import evaluate
 from derive.paper.settings import Setting
 from derive.search.counterexample import find_counterexample
@@ -124,8 +125,15 @@ class Range:
                 return float(end)
             return plainest(replace(self.formulas[variable(name)], {variable(name): leaf(end)}))
 
-        values = {n: x for n, end in sorted(top.point.items()) if isinstance(x := parameter(n, end), Expr)}
-        return Place(values, {name: parameter(name, end) for name, end in sorted(top.limits.items())})
+        ends = {name: self.box[name][:2] for name in top.point}
+        near = {name for name, x in top.point.items() if x.q > 1000 and x not in ends[name]}
+        values = {
+            name: x for name, end in sorted(top.point.items()) if isinstance(x := parameter(name, end), Expr)
+        }
+        values |= {name: read_expression(decimal(values[name], 4)) for name in near}
+        return Place(
+            values, {name: parameter(name, end) for name, end in sorted(top.limits.items())}, bool(near)
+        )
 
     def surely_defined(self, formula: Expr) -> bool:
         return slopes(replace(formula, self.formulas), self.box).defined

@@ -6,22 +6,28 @@ import heapq
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import count
 from time import monotonic
 from typing import NamedTuple
 
-from derive.formula.tree import Expr, Relation, number, variable
+from derive.formula.tidy import tidy
+from derive.formula.tree import Expr, Relation, call, fold, number, subexpressions, variable
 from derive.formula.tree import replace as put
 from derive.kernel.boxes import cut_point
+from derive.kernel.context import context
 from derive.kernel.goal import Fact, ProofError, facts_of
+from derive.kernel.normal import normal
 from derive.kernel.paths import TIME, Tail
-from derive.kernel.terms import canonical
+from derive.kernel.terms import ZERO, canonical
 from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
 from derive.numeric.point import leaf
-from derive.solve.slopes import Box, Slopes, slopes
+from derive.solve.landscape import Landscape, climb
+from derive.solve.slopes import Box, Slopes, Survey, slopes
 
-GAP = exact(1) / 10**7  # the relative width at which the search stops
-MAX_BOXES = 4000
+GAP = exact(4) / 10**7  # the relative width at which the search stops
+FEW_BOXES, MAX_BOXES = 15, 5000
+_PART = variable("part of the formula")  # no formula can use this name
 
 
 class Top(NamedTuple):
@@ -43,6 +49,7 @@ class _Part:
     box: Box
     active: tuple[Fact, ...]  # the conditions that may fail in the box
     limits: dict[str, End]  # variables that have gone to an open end, leaving `height` as the limit
+    cuts: int = 0
 
 
 def _relations(box: Box) -> Iterator[Relation]:
@@ -62,7 +69,8 @@ class _Search:
     def __init__(self, integers: Collection[str]) -> None:
         self.integers = integers
         self.best = Top(MINUS_INF, INF, {}, {})
-        self.waiting: list[tuple[End, int, _Part, str]] = []
+        self.waiting: list[tuple[End, int, _Part, str, Survey]] = []
+        self.exact_at: _Part | None = None  # a single point whose height is exactly `best.low`
         self.order = count()
 
     def _centre(self, box: Box) -> dict[str, End]:
@@ -72,20 +80,19 @@ class _Search:
             centre[name] = exact(int(middle.floor())) if name in self.integers else middle
         return centre
 
-    def _visit(self, part: _Part, point: dict[str, End]) -> Slopes:
-        """The height at a point. It is a lower bound if the point is certainly admissible."""
+    def visit(self, part: _Part, point: dict[str, End]) -> None:
+        """Take the height at a point of the part as a lower bound, if the point is certainly admissible."""
         box = {name: Interval.point(x) for name, x in point.items()}
-        known: dict[Expr, Slopes] = {}
-        found = slopes(part.height, box, known)
-        if found.defined and box == part.box and found.value.high > self.best.low:
+        survey = Survey(box)
+        found = survey.slopes(part.height)
+        if found.defined and box == part.box:
             # At a corner, roots often come out even, and then the value should be exact.
             term = canonical(put(part.height, {variable(name): leaf(x) for name, x in point.items()}))
             found = found._replace(value=Interval.point(exact(term.value))) if term.op == "num" else found
-        if found.defined and found.value.low > self.best.low:
-            conditions = [(slopes(f.term, box, known), f.operator) for f in part.active]
-            if all(c.defined and c.value.satisfies(operator) for c, operator in conditions):
-                self.best = Top(found.value.low, INF, point, part.limits)
-        return found
+        allowed = all(_holds(fact, survey.slopes(fact.term)) for fact in part.active)
+        if allowed and found.defined and found.value.low > self.best.low:
+            self.best = Top(found.value.low, INF, point, part.limits)
+            self.exact_at = part if found.value.low == found.value.high and box == part.box else None
 
     def _to_open_end(self, part: _Part, name: str, way: int) -> _Part | None:
         """Where the height only rises towards an end that is left out, its limit there takes its place."""
@@ -95,7 +102,7 @@ class _Search:
         with suppress(ProofError):
             limit = Tail(_relations(rest)).limit_along({variable(name): path}, part.height, (), ())
             if isinstance(limit, Expr):
-                return _Part(limit, rest, part.active, part.limits | {name: end})
+                return _Part(limit, rest, (), part.limits | {name: end})
             if limit > 0:
                 self.best = Top(INF, INF, self._centre(rest), part.limits | {name: end})
         return None
@@ -122,40 +129,43 @@ class _Search:
         )
         return next(filter(None, limits), None)
 
-    def add(self, part: _Part) -> None:
-        known: dict[Expr, Slopes] = {}
-        found = slopes(part.height, part.box, known)
-        conditions = {fact: slopes(fact.term, part.box, known) for fact in part.active}
+    def add(self, part: _Part, earlier: Survey | None = None) -> None:
+        centre = self._centre(part.box)
+        survey = Survey(part.box, centre, earlier)
+        found = survey.slopes(part.height)
+        conditions = {fact: survey.slopes(fact.term) for fact in part.active}
         if found.value.high <= self.best.low or any(_fails(f, c.value) for f, c in conditions.items()):
             return
-        conditions = {
-            f: c for f, c in conditions.items() if not (c.defined and c.value.satisfies(f.operator))
-        }
+        conditions = {fact: slopes for fact, slopes in conditions.items() if not _holds(fact, slopes)}
         part = replace(part, active=tuple(conditions))
         if all(f.is_inequality for f in conditions) and (
             face := self._narrowed(part, found, [*conditions.values()])
         ):
-            return self.add(face)
-        centre = self._centre(part.box)
-        # The mean value theorem about the centre.
-        rises = {n: s.times(part.box[n].plus(Interval.point(-centre[n]))) for n, s in found.plain.items()}
-        high = self._visit(part, centre).value.high
-        high = min(
-            found.value.high, sum((rise.high for rise in rises.values()), high) if found.defined else INF
-        )
+            return self.add(face, survey)
         wide = [name for name, span in part.box.items() if span.low != span.high]
-        if wide and all(rises.get(name, Interval()).high is not INF for name in wide) and not conditions:
-            chosen = max(wide, key=lambda name: rises[name].high)
+        if not (wide and found.defined and not conditions):
+            self.visit(part, centre)
+        elif (middle := survey.at_centre(part.height).low) > self.best.low:
+            self.best = Top(middle, INF, centre, part.limits)
+        if self.exact_at is part:
+            return
+        gradient = found.relative or found.plain
+        spreads = {
+            n: gradient.get(n, Interval()).absolute().high * (part.box[n].high + -part.box[n].low)
+            for n in wide
+        }
+        if wide and INF not in spreads.values() and not conditions:
+            chosen = max(wide, key=spreads.__getitem__)
         else:
-            chosen = wide[next(self.order) % len(wide)] if wide else ""
-        heapq.heappush(self.waiting, (-high, next(self.order), part, chosen))
+            chosen = wide[part.cuts % len(wide)] if wide else ""
+        heapq.heappush(self.waiting, (-found.value.high, next(self.order), part, chosen, survey))
 
-    def cut(self, part: _Part, name: str) -> None:
+    def cut(self, part: _Part, name: str, survey: Survey) -> None:
         span, at = part.box[name], self._centre(part.box)[name]
         above = at + 1 if name in self.integers else at
         for half in (span.meet(Interval(MINUS_INF, at)), span.meet(Interval(above, INF))):
             if not half.empty:
-                self.add(replace(part, box={**part.box, name: half}))
+                self.add(replace(part, box={**part.box, name: half}, cuts=part.cuts + 1), survey)
 
     @property
     def top(self) -> Top:
@@ -163,20 +173,77 @@ class _Search:
             high=max(self.best.low, -self.waiting[0][0]) if self.waiting else self.best.low
         )
 
+    def run(self, whole: _Part, boxes: int, deadline: float) -> Top:
+        self.add(whole)
+        for _ in range(boxes):
+            if not self.waiting or self.top.tight or not self.waiting[0][3] or monotonic() > deadline:
+                break
+            self.cut(*heapq.heappop(self.waiting)[2:])
+        return self.top
+
+
+def _holds(fact: Fact, found: Slopes) -> bool:
+    return found.defined and found.value.satisfies(fact.operator)
+
 
 def _fails(fact: Fact, value: Interval) -> bool:
     opposite = fact.negated()
     return (value.negated() if fact.is_inequality else value).satisfies(opposite.operator)
 
 
+def _occurrences(expr: Expr) -> int:
+    return fold(expr, lambda node, counts: sum(counts) + (node.op == "var"))
+
+
+def _cancelled(term: Expr, box: Box) -> Expr:
+    """The same function on the box, with fewer occurrences of its variables if the kernel finds that."""
+    known = context(Tail(_relations(box)).outside)
+    simple = tidy(normal(canonical(term), known))
+    shorter = _occurrences(simple) < _occurrences(term) and slopes(simple, box).defined
+    return simple if shorter and normal(canonical(simple - term), known) is ZERO else term
+
+
+def _simplified(height: Expr, box: Box) -> Expr:
+    """The same function on the box, with whatever cancels taken out, also within one case of a min or max.
+
+    Intervals cannot see that a formula is constant, and would cut a plateau up for ever.
+    """
+
+    def step(node: Expr, args: list[Expr]) -> Expr:
+        term = Expr(node.op, tuple(args)) if args else node
+        if sum(len(a.variables) for a in args) <= len(term.variables) or node.op in ("min", "max"):
+            return term
+        for inner in (part for part in subexpressions(term) if part.op in ("min", "max") and part.variables):
+            cases = [put(term, {inner: argument}) for argument in inner.args]
+            simple = [_cancelled(case, box) for case in cases]
+            if any(new.variables < old.variables for new, old in zip(simple, cases, strict=True)):
+                span = reduce(Interval.join, [slopes(argument, box).value for argument in inner.args])
+                found = slopes(put(term, {inner: _PART}), {**box, _PART.name: span})
+                if found.defined and (way := _direction(found.plain.get(_PART.name, Interval()))):
+                    return call("max" if (inner.op == "max") == (way > 0) else "min", *simple)
+        return _cancelled(term, box)
+
+    return fold(height, step)
+
+
 def greatest_on_box(
     height: Expr, box: Box, integers: Collection[str], conditions: Sequence[Relation], seconds: float
 ) -> Top:
     """Over the points of the box that satisfy `conditions`, and at which the height is defined."""
-    search, deadline = _Search(integers), monotonic() + seconds
-    search.add(_Part(height, box, tuple(f for c in conditions for f in facts_of(c)), {}))
-    for _ in range(MAX_BOXES):
-        if not search.waiting or search.top.tight or not search.waiting[0][3] or monotonic() > deadline:
-            break
-        search.cut(*heapq.heappop(search.waiting)[2:])
-    return search.top
+    deadline, facts = monotonic() + seconds, tuple(f for condition in conditions for f in facts_of(condition))
+    top = _Search(integers).run(_Part(height, box, facts, {}), FEW_BOXES, deadline)
+    if top.tight or top.high is MINUS_INF or monotonic() > deadline:
+        return top
+    if slopes(height, box).defined:
+        height = _simplified(height, box)
+    search = _Search(integers)
+    search.best = top
+    if peak := climb(Landscape(height, (*_relations(box), *conditions), frozenset(integers)), 0):
+        point = {
+            n: min(max(exact(peak.point[n].value), span.low), span.high)
+            for n, span in box.items()
+            if n in peak.point
+        }
+        if len(point) == len(box) and not any(box[n].meet(Interval.point(x)).empty for n, x in point.items()):
+            search.visit(_Part(height, box, facts, {}), point)
+    return search.run(_Part(height, box, facts, {}), MAX_BOXES, deadline)

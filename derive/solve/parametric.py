@@ -64,7 +64,7 @@ class _Generaliser:
         self.landscape, self.parameters, self.seed = landscape, parameters, seed
         self.deadline = monotonic() + 0.95 * seconds
         self.proofs: list[Proof] = []
-        # Every hypothesis is known: a formula is claimed only where the range is not empty.
+        # With every hypothesis, as a formula is claimed only where the range is not empty.
         self.tail = Tail(landscape.hypotheses, landscape.integer, self._proves)
         self.known = context(self.tail.outside)
 
@@ -81,7 +81,7 @@ class _Generaliser:
         return bool(proof)
 
     def _symbolic(self, path: Path, example: dict[Expr, Expr]) -> Path:
-        """The path with the parameters in place of their values, and formulas for its stationary variables."""
+        """The path with parameters in place of their values, and formulas for its stationary variables."""
         back = {value: name for name, value in example.items()}
         formulas = {name: put(formula, back) for name, formula in path.formulas.items()}
         limits = {name: put(end, back) if isinstance(end, Expr) else end for name, end in path.limits.items()}

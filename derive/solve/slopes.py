@@ -12,14 +12,14 @@ from flint import arb
 from derive.formula.tree import Expr, call, fold, number, variable
 from derive.kernel.calculus import derivative
 from derive.kernel.terms import canonical, linear, summands
-from derive.numeric.interval import INF, NONNEGATIVE, REALS, Interval, enclose, exact, from_ball, image
+from derive.numeric.interval import INF, NONNEGATIVE, REALS, End, Interval, enclose, exact, from_ball, image
 
 Box = Mapping[str, Interval]
 Gradient = dict[str, Interval]  # a variable that is absent has the slope 0
 
 _ZERO, _ONE, _HALF = (Interval.point(exact(k) / 2) for k in (0, 2, 1))
 _X = variable("x")
-_LOG = call("log", _X)
+_LOG, _EXP = call("log", _X), call("exp", _X)
 _SMOOTH = ("sinh", "cosh", "tanh", "sin", "cos", "atan", "erf", "erfc")
 
 
@@ -189,17 +189,55 @@ def _divided_out(node: Expr) -> Expr | None:
     return number(ratio) + rest * node.args[1] ** number(-1)
 
 
-def slopes(expr: Expr, box: Box, known: dict[Expr, Slopes] | None = None) -> Slopes:
-    remembered = {} if known is None else known
+def _centred(found: Slopes, middle: Interval, offsets: Box) -> Interval:
+    """The mean value theorem, for the formula and for its logarithm."""
+    value = found.value.meet(
+        reduce(Interval.plus, [s.times(offsets[n]) for n, s in found.plain.items()], middle)
+    )
+    if found.relative:
+        growth = reduce(Interval.plus, [s.times(offsets[n]) for n, s in found.relative.items()])
+        return value.meet(middle.times(image(_EXP, [growth])))
+    return value
 
-    def step(node: Expr, args: list[Slopes]) -> Slopes:
-        found = _step(node, args, box)
-        if node.op == "div" and found.plain and found.defined and (twin := _divided_out(node)):
-            other = slopes(twin, box, remembered)
-            if other.defined:
-                return _with_relative(
-                    found.value.meet(other.value), _meet(found.plain, other.plain), found.relative
-                )
-        return found
 
-    return fold(expr, step, remembered)
+class Survey:
+    """Slopes on one box. Parts whose variables have not changed are kept from an `earlier` survey."""
+
+    def __init__(
+        self, box: Box, centre: Mapping[str, End] | None = None, earlier: Survey | None = None
+    ) -> None:
+        self.box = box
+        self._centre = {name: Interval.point(x) for name, x in (centre or {}).items()}
+        self._offsets = {name: box[name].plus(x.negated()) for name, x in self._centre.items()}
+        self._slopes: dict[Expr, Slopes] = {}
+        self._middles: dict[Expr, Interval] = {}
+        if earlier:
+            changed = {name for name, span in earlier.box.items() if box.get(name) != span}
+            self._slopes = {
+                n: found for n, found in earlier._slopes.items() if changed.isdisjoint(n.variables)
+            }
+            self._middles = {
+                n: found for n, found in earlier._middles.items() if changed.isdisjoint(n.variables)
+            }
+
+    def at_centre(self, expr: Expr) -> Interval:
+        return enclose(expr, self._centre, known=self._middles)
+
+    def slopes(self, expr: Expr) -> Slopes:
+        return fold(expr, self._tightened, self._slopes)
+
+    def _tightened(self, node: Expr, args: list[Slopes]) -> Slopes:
+        found = _step(node, args, self.box)
+        if not found.defined or sum(len(a.plain) for a in args) <= len(found.plain):
+            return found
+        # A variable occurs twice, and plain intervals overestimate.
+        value, plain = found.value, found.plain
+        if node.op == "div" and (twin := _divided_out(node)) and (other := self.slopes(twin)).defined:
+            value, plain = value.meet(other.value), _meet(plain, other.plain)
+        if self._centre:
+            value = _centred(found._replace(value=value, plain=plain), self.at_centre(node), self._offsets)
+        return _with_relative(value, plain, found.relative)
+
+
+def slopes(expr: Expr, box: Box) -> Slopes:
+    return Survey(box).slopes(expr)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from derive.formula.claim import Claim
 from derive.formula.tree import Expr, Relation, number
 from derive.search.counterexample import find_counterexample
-from derive.search.prover import find_proof
+from derive.search.prover import ProofSearch, find_proof
 from derive.search.result import Result, Verdict
 from derive.solve.attainment import Attained, attain, plainest
 from derive.solve.closed_form import significant
@@ -28,7 +28,7 @@ B = TypeVar("B", bound=Bound)
 
 TOLERANCE = Fraction(1, 10**6)  # relative; absolute if the enclosure contains 0
 RESTARTS = 6
-FIRST_TRY = 0.06  # the share of the time that each bound gets before any gets more
+TURN = 0.4  # seconds
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ class _Search:
         self.deadline = monotonic() + 0.95 * seconds  # so that an answer is back before a hard limit
         self.reached: Attained | None = None
         self.undefined: Result | None = None
+        self.searches: dict[Expr, ProofSearch] = {}
 
     @property
     def left(self) -> float:
@@ -115,13 +116,21 @@ class _Search:
         return improved
 
     def proof(self, bound: Expr, seconds: float) -> Proof | None:
-        seconds = min(seconds, self.left)
-        return find_proof(self.bounded(bound), seconds, self.seed) if seconds > 0 else None
+        """Go on with the search for a proof of this bound."""
+        if min(seconds, self.left) <= 0:
+            return None
+        if bound not in self.searches:
+            self.searches[bound] = ProofSearch(self.bounded(bound), self.seed)
+        return self.searches[bound].run(min(seconds, self.left))
 
     def sharp(self, reached: Attained, seconds: float) -> Enclosure | None:
+        """The bounds take turns, as it is not known which is the easier to prove."""
         bounds = _sharp_bounds(reached)
-        for bound in bounds:
-            if proof := self.proof(bound, seconds / len(bounds)):
+        turns = math.ceil(seconds / TURN / len(bounds))
+        for bound in bounds * turns:
+            if proof := self.proof(bound, seconds / turns / len(bounds)):
+                better = None if bound is bounds[0] else self.proof(bounds[0], self.seconds / 10)
+                bound, proof = (bounds[0], better) if better else (bound, proof)
                 return Enclosure(_lower(reached), bound, reached.path.place, (proof,), True)
         return None
 
@@ -162,7 +171,7 @@ def maximise(
 ) -> Enclosure:
     """`bounded(b)` is a claim that implies that the supremum is at most b. Unless `sharp`, any b will do."""
     search = _started(landscape, bounded, seconds, seed)
-    if answer := search.settled(2 * FIRST_TRY * seconds):
+    if answer := search.settled(seconds / 8):
         return answer
     search.surpass(thorough=True)
     if answer := search.settled(0.85 * search.left * sharp):
