@@ -17,6 +17,7 @@ from derive.search.placing import MAX_DECADES, Coordinate, Room, bits_for, decad
 from derive.search.plan import Plan, Step
 
 MAX_SECONDS = 1.0  # shrinking takes milliseconds, but for very large formulas
+MAX_PASSES = 20
 _PLAINEST = [fmpq(1), fmpq(0), fmpq(2), fmpq(1, 2), fmpq(-1), fmpq(10), fmpq(1, 10)]
 _DIGITS = (1, 2, 3, 4, 6, 9, 13, 18, 30, 60)
 
@@ -116,7 +117,7 @@ def shrink(plan: Plan, point: Point, fails: Callable[[Point], bool]) -> Point:
         target = {name: rounded(c, digits) if isinstance(c, fmpq) else c for name, c in point.items()}
         if target == point or improves(target) or improves(target, 10.0**-digits):
             break
-    for _ in range(3):
+    for _ in range(MAX_PASSES):
         before = point
         for step in plan.steps:
             if not step.roots and point[step.name] not in _PLAINEST[:2] and time.monotonic() < deadline:
