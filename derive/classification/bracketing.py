@@ -101,6 +101,7 @@ def _entropy_integral(s: Statement) -> None:
         simplified(substitute(primitive, a=1)),
         "the constant of the entropy integral",
         range=["J > 0", "J^2 >= A + 1"],
+        any="A",
     )
     s.step(
         "integrand",
@@ -141,7 +142,7 @@ def _three_terms(s: Statement) -> None:
         "C_c": ("variance-term", f"sqrt({SQUARED_DIAMETER}/delta*t/(n*delta))", "(t/n)^(1/theta)"),
     }
     texts = {
-        "C_a": r"Each term of $V$ is at most $1/(3F)$ from some level on, and so is its transform $\flat$.",
+        "C_a": r"Each term of $V$ is at most $1/(3F)$ at some level of $\delta$. This is the first.",
         "C_b": "The same, where $a_n$ exceeds the diameter.",
         "C_c": r"The second term, in which $D(\delta)^2/\delta$ is already decreasing.",
     }
@@ -150,9 +151,11 @@ def _three_terms(s: Statement) -> None:
     for name, (label, term, order) in terms.items():
         at_level = substitute(term, delta=f"{name}*{order}")
         formula = solve_for(name, f"{at_level} == {BUDGET}", known)
-        s.constant(name, formula, "a constant of (21)", range=f"{name} > 0")
-        given = [f"delta >= {name}*{order}", *["t > 0"] * (name == "C_c")]
-        s.step(label, f"{term} <= {BUDGET}", given, texts[name], any=opaque)
+        s.constant(name, formula, "a constant of (21)", range=f"{name} > 0", any=opaque)
+        given = ["t > 0"] * (name == "C_c")
+        s.step(label, f"{at_level} <= {BUDGET}", given, texts[name], any=opaque)
+        falls = f"{substitute(term, delta='sigma')} <= {term}"
+        s.step(f"{label}-falls", falls, [*given, "0 < delta <= sigma"], "It falls from there on.", any=opaque)
     s.step(
         "diameter-transform",
         "2*K*sigma^(1/kappa)/sigma <= 2*K*delta^(1/kappa)/delta",
@@ -166,7 +169,13 @@ def _three_terms(s: Statement) -> None:
         ["t > 0", "delta >= 3*F*t/n"],
         "The third term. This gives (21).",
     )
-    s.constant("C_star", "max(C_a, C_b, C_c, 3*F)", "the constant of the bound", range="C_star >= 1")
+    s.constant(
+        "C_star",
+        "max(C_a, C_b, C_c, 3*F)",
+        "the constant of the bound",
+        range="C_star >= 1",
+        any="C_a C_b C_c",
+    )
     s.step(
         "second-order",
         "n^(-1/(1 + rho)) <= lambda_n",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import pairwise
 from math import ceil, factorial, sqrt
 from typing import Any
 
@@ -14,27 +15,29 @@ from derive.classification.divergence import SECTION
 SMOOTHNESS = 4  # the greatest beta
 SUPPORT, STEEPNESS = Fraction(1, 5), 6  # u = STEEPNESS * (SUPPORT - squared distance from the cell's centre)
 
+ORDERS = range(1, SMOOTHNESS + 1)
 _u, _y = sympy.symbols("u y")
+_SLOPES = sympy.symbols(f"S_0:{SMOOTHNESS + 1}")  # S and its derivatives, at a point
 
 
-def _derivatives() -> list[Any]:
-    """The profile S(u), which rises from 0 to 1 and is flat at the ends, and its derivatives on a line."""
-    rise = sympy.Poly((_u * (1 - _u)) ** (SMOOTHNESS - 1), _u, _y).integrate(_u)
-    found = [rise * (1 / rise(1, 0))]
-    for _ in range(SMOOTHNESS):
-        found.append(found[-1].diff(_y) - found[-1].diff(_u) * 2 * STEEPNESS * _y)
+def _profile() -> Any:
+    """S, which rises from 0 to 1 and is flat at both ends."""
+    rise = sympy.Poly((_u * (1 - _u)) ** (SMOOTHNESS - 1), _u).integrate()
+    return rise * (1 / rise(1))
+
+
+def _along_a_line() -> list[Any]:
+    """The derivatives of S(u) by the chain rule, at a distance y from the point nearest the centre."""
+    found = [sympy.Poly(_SLOPES[0], _y, *_SLOPES)]
+    for _ in ORDERS:
+        through_u = sum(found[-1].diff(slope) * higher for slope, higher in pairwise(_SLOPES))
+        found.append(found[-1].diff(_y) - through_u * 2 * STEEPNESS * _y)
     return found
 
 
-def _scale(derivatives: list[Any]) -> Fraction:
-    """A guess, from a grid, at the least Lambda with |j-th derivative| <= j! Lambda^j. Steps prove it."""
-    grid = [(i / 40, k / 4 * sqrt(SUPPORT - i / 40 / STEEPNESS)) for i in range(41) for k in range(5)]
-    least = 0.0
-    for order, derivative in enumerate(derivatives[1:], 1):
-        terms = [(int(c), i, k) for (i, k), c in derivative.terms()]
-        size = max(abs(sum(c * u**i * y**k for c, i, k in terms)) for u, y in grid)
-        least = max(least, (size / factorial(order)) ** (1 / order))
-    return Fraction(ceil(10 * least), 10)
+def _rounded_up(size: Any) -> Fraction:
+    """The sizes and the scale are guessed from a grid, in tenths. The steps prove them."""
+    return Fraction(ceil(10 * size), 10)
 
 
 def add_bump(paper: Paper) -> None:
@@ -51,11 +54,15 @@ def add_bump(paper: Paper) -> None:
     )
     s.take("construction", "C_M c_2")
     s.parameter("beta", f"0 < beta <= {SMOOTHNESS}", "the smoothness")
-    derivatives = _derivatives()
-    s.constant("Lambda", _scale(derivatives), "the scale of the bump's derivatives", range="Lambda > 0")
-    s.constant("L_psi", "c_2*Lambda^beta", "the Hölder constant of the bump", range="L_psi > 0")
+    shape, chained = _profile(), _along_a_line()
+    slopes = [shape.diff((_u, order)) for order in range(SMOOTHNESS + 1)]
+    sizes = [_rounded_up(max(abs(slope(Fraction(i, 40))) for i in range(21))) for slope in slopes]
+    worst = [abs(derivative.abs()(sqrt(SUPPORT), *map(float, sizes))) for derivative in chained]
+    scale = _rounded_up(max((worst[order] / factorial(order)) ** (1 / order) for order in ORDERS))
+    s.constant("Lambda", scale, "the scale of the bump's derivatives", range="Lambda > 0")
+    s.constant("L_psi", "c_2*Lambda^beta", "the Hölder constant of the bump", range="L_psi > 0", any="c_2")
 
-    profile, *along_a_line = (substitute(derivative.as_expr()) for derivative in derivatives)
+    profile = substitute(shape.as_expr())
     s.step("profile", f"0 <= {profile} <= 1", "0 <= u <= 1", "This is $S$.")
     s.step(
         "inside-the-cell",
@@ -65,28 +72,28 @@ def add_bump(paper: Paper) -> None:
     )
     ends = f"abs({substitute(profile, u=0)}) + abs({substitute(profile, u=1)} - 1) == 0"
     s.step("ends", ends, text="It meets 0 outside, and 1 on the plateau.")
-    for order, derivative in enumerate(along_a_line, 1):
+    for order in ORDERS:
+        slope, first = substitute(slopes[order].as_expr()), order == 1
+        text = "The derivatives $S_j$ of $S$ are bounded," * first
+        s.step(f"slope-{order}", f"abs({slope}) <= {sizes[order]}", "0 <= u <= 1", text)
+        if order < SMOOTHNESS:
+            s.step(f"joins-{order}", f"{slope} == 0", "u*(1 - u) == 0", "and vanish at the joins." * first)
+    for order in ORDERS:
+        derivative = substitute(chained[order].as_expr())
+        bounded = [f"abs(S_{j}) <= {sizes[j]}" for j in ORDERS if f"S_{j}" in derivative.variables]
         s.step(
             f"derivative-{order}",
             f"abs({derivative}) <= {factorial(order)}*Lambda^{order}",
-            ["0 <= u <= 1", f"y^2 <= {SUPPORT} - u/{STEEPNESS}"],
+            [f"y^2 <= {SUPPORT}", *bounded],
             "The derivatives of $S(u)$ along a line, at a distance $y$ from its point nearest the centre."
-            if order == 1
-            else "",
+            * (order == 1),
         )
-        if order < SMOOTHNESS:
-            s.step(
-                f"joins-{order}",
-                f"{derivative} == 0",
-                "u*(1 - u) == 0",
-                "It is continuous at the joins." * (order == 1),
-            )
     s.argue(
         "taylor",
         "The translates have disjoint supports, so along any line the $j$-th derivative of a half signed "
         r"sum is at most $c_2 j! \Lambda^j/2$. By Taylor's theorem the remainder of degree $\ell$, at a "
         r"distance $t$, is at most $c_2 (\Lambda t)^{\ell+1}/2$, and also at most $c_2 (\Lambda t)^\ell$.",
-        use="profile ends derivative-1",
+        use="profile ends slope-1 derivative-1",
     )
     s.step(
         "degree",

@@ -14,6 +14,7 @@ from derive.classification import (
     ties,
     two_point,
 )
+from derive.classification.wording import HARD_MARGIN
 
 paper = Paper(
     "Optimal exponential bounds on the accuracy of classification",
@@ -28,7 +29,7 @@ paper = Paper(
     notation={"epsilon": r"\varepsilon", "lambda_0_prime": r"\lambda'_{0}", "C_star": "C_{*}"},
 )
 paper.parameter("alpha", "alpha > 0", "the margin exponent")
-paper.parameter("C_M", "C_M > 0", "the margin constant")
+paper.parameter("C_M", "C_M > 0", "the margin constant", unless=HARD_MARGIN)
 paper.parameter("t_0", "0 < t_0 <= 1/2", r"the least margin, when $\alpha = \infty$")
 paper.parameter("B", "B > 0", "the entropy constant")
 paper.parameter("r", "r > 0", "the entropy exponent of the regression functions")

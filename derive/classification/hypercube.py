@@ -106,7 +106,7 @@ def _proposition_5(paper: Paper) -> None:
     s.take("theorem-3", "k c_3 p_0")
     gamma_squared, separation = simplified("b*w*h^2", ON_PLATEAUS), simplified("b*w/8", ON_PLATEAUS)
     lambda_0 = solve_for("lambda_0", f"h*({separation})/2 == lambda_0*delta", ON_PLATEAUS)
-    s.constant("lambda_0", lambda_0, "the greatest tolerance", range="lambda_0 > 0")
+    s.constant("lambda_0", lambda_0, "the greatest tolerance", range="lambda_0 > 0", any="C c_2")
     # In terms of the margin constant, c_2 drops out.
     known = [
         ("C", solve_for("C", f"{MARGIN_CONSTANT} == C_weak")),
@@ -114,7 +114,7 @@ def _proposition_5(paper: Paper) -> None:
         ("theta", s.formula("theta")),
     ]
     c_4 = solve_for("c_4", f"c_3*{gamma_squared} == c_4*(lambda_0*delta)^theta", known)
-    s.constant("c_4", c_4, "the constant in the exponent", range="c_4 > 0")
+    s.constant("c_4", c_4, "the constant in the exponent", range="c_4 > 0", any="c_3")
     s.constant(
         "least_tail", "p_0*min(1, 2^(b/8)*exp(-c_4*n*lambda^theta))", "the bound (36)", kind="definition"
     )

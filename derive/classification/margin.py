@@ -197,8 +197,8 @@ def _lemma_1(paper: Paper) -> None:
     s.step(
         "invert",
         "m <= K*x^(1/kappa)",
-        ["m >= 0", "c_M*m^kappa <= x"],
-        "Solve (11) for the distance $m$, where $x = d(f)$.",
+        ["m > 0", "x > 0", "c_M*m^kappa <= x"],
+        "Solve (11) for the distance $m$, unless it is 0. Here $x = d(f)$.",
         any="kappa c_M",
     )
 

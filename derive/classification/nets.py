@@ -78,15 +78,19 @@ def _constants(s: Statement) -> None:
     one_power = "(x/4)^2/(c_v*K*x^(1/kappa) + c_u*x^(1/kappa)/4)"
     exponents = {"textbook": one_power, "sharp": _chernoff("x", "x/2")}
     c_1 = {route: solve_for("c_1", f"{e} == c_1*x^(2 - 1/kappa)") for route, e in exponents.items()}
-    s.constant("c_1", c_1, "the constant in the exponent for one rule", range="c_1 > 0")
-    s.constant("c", "c_1/2", "the constant in the exponent", range="c > 0")
+    s.constant("c_1", c_1, "the constant in the exponent for one rule", range="c_1 > 0", any="K kappa")
+    s.constant("c", "c_1/2", "the constant in the exponent", range="c > 0", any="c_1")
 
     orders = [theta, ("epsilon", radius), ("lambda_n", balance.order)]
     for_net = solve_for("D", "C_risk*epsilon^(1 + alpha) == D*lambda_n/2", orders)
     half_the_exponent = "B*epsilon^(-r) == c_1*n*(D*lambda_n)^theta/2"
     for_entropy = solve_for("D", half_the_exponent, orders)
-    s.constant("D", f"max({for_net}, {for_entropy})", "the constant of the critical level", range="D > 0")
-    s.constant("D", solve_for("D", half_the_exponent, ["theta = 1", "lambda_n = 1/n"]), when=HARD_MARGIN)
+    s.constant(
+        "D", f"max({for_net}, {for_entropy})", "the constant of the critical level", range="D > 0", any="c_1"
+    )
+    s.constant(
+        "D", solve_for("D", half_the_exponent, ["theta = 1", "lambda_n = 1/n"]), any="c_1", when=HARD_MARGIN
+    )
     c_up = solve_for("c_up", f"{_chernoff('x', '0')} == c_up*x^(2 - 1/kappa)")
     s.constant("c_up", {"sharp": c_up}, "the constant in the exponent, far above the critical level")
     s.constant("tail", "2*exp(-c*n*lambda^theta)", "the bound of the theorem", kind="definition")
@@ -244,7 +248,7 @@ def _by_chernoff(s: Statement) -> None:
 def _union(s: Statement) -> None:
     s.step(
         "entropy",
-        "B*epsilon^(-r) <= c_1*n*lambda^theta/2",
+        "B*epsilon^(-r) <= c_1*n*(D*lambda_n)^theta/2 <= c_1*n*lambda^theta/2",
         ABOVE_CRITICAL_LEVEL,
         "The size of the net costs at most half of the exponent: this is (18).",
         any="c_1",

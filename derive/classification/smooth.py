@@ -46,6 +46,7 @@ def _with_ties(s: Statement) -> None:
         widest,
         "the constant of the number of cells a side",
         range=["c_5 > 0", "(2*c_5)^beta*L_psi <= L"],
+        any="L_psi",
     )
     cells = solve_for("c_6", f"({CELLS_PER_SIDE})^d == c_6*{CELL_ORDER}", "delta = lambda/lambda_0")
     # With the best c_5 the height of the bump drops out, and enclosures over ranges are the better for it.
@@ -54,18 +55,24 @@ def _with_ties(s: Statement) -> None:
     for given in ("c_5", "L_psi", "lambda_0"):
         s.constant("c_6", cells, when=given)
     s.step(
-        "smoothness",
-        "delta^(1/(1 + alpha))*q^beta*L_psi <= L",
-        f"{CELLS_PER_SIDE} >= 1",
-        r"With $q$ cells a side, $\eta_\sigma$ is in the Hölder class.",
-        let=f"q = ceil({CELLS_PER_SIDE})",
-        any="c_5 L_psi",
+        "cells-a-side",
+        "ceil(x) <= 2*x",
+        "x >= 1",
+        r"Take $q = \lceil x \rceil$ cells a side, where $x = c_5 \delta^{-1/((1+\alpha)\beta)}$.",
     )
     s.step(
-        "rounding",
-        "ceil(x)^d >= x^d >= 8",
-        "x >= 8^(1/d)",
-        "There are $b = q^d$ cells, enough for Proposition 5.",
+        "smoothness",
+        "delta^(1/(1 + alpha))*q^beta*L_psi <= L",
+        f"0 < q <= 2*{CELLS_PER_SIDE}",
+        r"Then $\eta_\sigma$ is in the Hölder class.",
+        any="c_5 L_psi",
+    )
+    s.step("rounding", "ceil(x)^d >= x^d", "x > 0", "There are $b = q^d$ cells.")
+    s.step(
+        "large-enough",
+        "x >= 1",
+        ["x > 0", "x^d >= 8"],
+        "If there are enough for Proposition 5, then $q \\le 2x$.",
     )
     s.step(
         "cells",
@@ -103,7 +110,9 @@ def _conclude(s: Statement, suffix: str, limit: str) -> None:
     entropy = f"{c_6}*{CELL_ORDER}*log(2)/8"
     known = [("theta", s.formula("theta")), ("lambda", f"D_1*{s.rates['lambda_n'].order}")]
     formula = solve_for("D_1", f"{entropy} == c_4*n*lambda^theta", known)
-    s.constant(level, formula, f"the constant of the critical level{variant}", range=f"{level} > 0")
+    s.constant(
+        level, formula, f"the constant of the critical level{variant}", range=f"{level} > 0", any=f"{c_6} c_4"
+    )
     s.step(
         f"enough-cells{label}",
         f"{c_6}*{CELL_ORDER} >= 8",
@@ -136,6 +145,7 @@ def _without_ties(s: Statement) -> None:
         "(h_0/L)^(1/(2*beta))",
         "the width of the ramp",
         range="0 < W < 1",
+        any="h_0",
         given=["h_0 <= 1/2", "h_0 < L"],
     )
     shrinking = "(1 - W)*(1 - W^beta)^(1/beta)"
@@ -146,12 +156,15 @@ def _without_ties(s: Statement) -> None:
         f"({shrinking})^d*c_6",
         "the constant of the number of cells, without ties",
         range="c_6_tie_free > 0",
+        any="W h_0 c_6",
     )
+    s.step("height", "C_M*h_0^alpha >= 1", text="At $t = h_0$, (1) is trivial,")
     s.step(
         "margin-without-ties",
-        "C_M*t^alpha >= 1",
+        "C_M*t^alpha >= C_M*h_0^alpha",
         "t >= h_0",
-        r"Below $h_0$ the margin zone holds only plateaus, and from $h_0$ on (1) is trivial.",
+        "and so it is from there on. Below $h_0$ the margin zone holds only plateaus.",
+        any="h_0",
     )
     s.step(
         "ramp-is-holder",

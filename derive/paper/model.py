@@ -58,9 +58,10 @@ class Paper:
         *,
         integer: bool = False,
         default: Formula = None,
+        unless: str = "",
     ) -> None:
-        """A parameter that every statement may use."""
-        symbol = read_parameter("", name, range, text, integer, default)
+        """A parameter that every statement may use, `unless` a case such as "alpha=inf" is set."""
+        symbol = replace(read_parameter("", name, range, text, integer, default), unless=unless)
         if self.symbols.setdefault(symbol.name, (symbol,)) != (symbol,):
             raise InputError(f"'{symbol.name}' is declared twice")
 

@@ -14,13 +14,13 @@ from derive.paper.model import Entry, Paper, Statement
 
 MODEL_KEYS = ("title", "text", "routes", "notation", "given", "parameter", "statement")
 _PROSE = ("title", "text", "section", "cite", "argue", "source", "otherwise")
-_WORDS = ("id", "name", "from", "route", "kind", "tune", "large")
+_WORDS = ("id", "name", "from", "route", "kind", "tune", "large", "unless")
 _NUMBERS = ("default", "formula")
 _PARTS = ("parameter", "take", "constant", "step", "bound")
 _WAYS = {
     "constant": {
-        "formula": ("range", "given", "when", "kind"),
-        "solves": ("let", "range", "given", "when", "kind"),
+        "formula": ("range", "any", "given", "when", "kind"),
+        "solves": ("let", "range", "any", "given", "when", "kind"),
         "minimize": ("over", "large", "given", "let"),
         "fixed_point": ("over", "large", "given", "let"),
     },
@@ -73,7 +73,8 @@ def _way(kind: str, table: Table) -> tuple[str, Table]:
 
 
 def _add_parameter(owner: Paper | Statement, table: Table) -> None:
-    owner.parameter(**_checked(table, ("name",), ("range", "text", "integer", "default"), flag="integer"))
+    optional = ("range", "text", "integer", "default", *["unless"] * isinstance(owner, Paper))
+    owner.parameter(**_checked(table, ("name",), optional, flag="integer"))
 
 
 def _add_take(statement: Statement, table: Table) -> None:

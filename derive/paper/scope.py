@@ -27,6 +27,7 @@ class Symbol:
     given: tuple[Relation, ...] = ()  # assumed wherever the constant is used
     when: tuple[str, ...] = ()  # it applies only if these are set; "alpha=inf" is that case
     kind: ConstantKind = ConstantKind.CONSTANT
+    unless: str = ""  # a case, such as "alpha=inf", in which this parameter has no meaning
 
     @property
     def mentions(self) -> set[str]:
@@ -76,6 +77,8 @@ class Scope:
     def formula(self, name: str) -> Expr | None:
         """What a name stands for, or None if it is free or set to numbers."""
         symbol, setting = self.symbol(name), self.settings.get(name)
+        if symbol.unless and self.applies([symbol.unless]):
+            raise Unavailable(symbol.unless.removesuffix("=inf"))
         if (setting and setting.infinite) or not (setting or self.applies(symbol.when)):
             raise Unavailable(name)
         if setting:

@@ -91,11 +91,13 @@ class Statement:
         text: str = "",
         *,
         range: Formula = (),
+        any: Words = (),
         given: Formula = (),
         when: Words = (),
         kind: str = "constant",
     ) -> None:
-        """A constant: one formula, or a mapping from routes to formulas. Its `range` becomes a step.
+        """A constant: one formula, or a mapping from routes to formulas. Its `range` becomes a step,
+        claimed for `any` value of those other constants.
 
         `given` is assumed wherever it is used. With `when`, the formula takes over if those names are
         set, or in a case such as "alpha=inf". The kind "definition" keeps it out of the lists of constants.
@@ -118,16 +120,21 @@ class Statement:
         )
         self._require(variables_of(formulas.values()) | (symbol.mentions - {symbol.name}))
         self._declare(symbol)
-        self._prove_range(symbol)
+        self._require(words(any))
+        if symbol.name in words(any):
+            raise InputError(f"the range of '{name}' cannot be proved for any value of itself", ("any",))
+        self._prove_range(symbol, words(any))
 
-    def _prove_range(self, symbol: Symbol) -> None:
+    def _prove_range(self, symbol: Symbol, any: tuple[str, ...] = ()) -> None:
         usual = self._symbols[symbol.name][0]
         stated = dict.fromkeys((*(usual.range if usual.formulas else ()), *symbol.range))
         label = "-".join(["range-of", symbol.name, *["when"] * bool(symbol.when), *symbol.when])
         for index, relation in enumerate(stated, 1):
             name = f"{label}-{index}" if len(stated) > 1 else label
             self._add(
-                Draft(name, StepKind.ANALYTIC, "", when=symbol.when, claim=Claim(relation), chain=False)
+                Draft(
+                    name, StepKind.ANALYTIC, "", when=symbol.when, claim=Claim(relation), any=any, chain=False
+                )
             )
 
     def rate(self, name: str, solved: Rate, text: str = "") -> None:

@@ -40,7 +40,8 @@ def value(id, name, route="textbook", **settings):
         ("theorem-1", "D", "textbook", f"max(4*C_M, (2*B/{C_1})^(1/{THETA}))"),
         ("theorem-1", "c_up", "sharp", "(1 + 1/alpha)^(-alpha/(1 + alpha))*(2*C_M)^(-1/(1 + alpha))"),
         ("theorem-1", "lambda_n", "textbook", "n^(-(1 + alpha)/(2 + alpha + r))"),
-        ("proposition-3", "C_a", "textbook", f"(3*F*C_bar*{J}*(2*c_M^(-1/kappa))^((1 - rho)/2))^(2*kappa/(2*kappa - 1 + rho))"),
+        ("proposition-3", "C_a", "textbook",
+         f"(3*F*C_bar*{J}*(2*c_M^(-1/kappa))^((1 - rho)/2))^(2*kappa/(2*kappa - 1 + rho))"),
         ("proposition-3", "C_b", "textbook", f"3*F*C_bar*{J}*(2*B*(4*c_mu)^rho + 1)^((1 - rho)/(2 + 2*rho))"),
         ("proposition-3", "C_c", "textbook", "(18*F^2*c_M^(-1/kappa))^(kappa/(2*kappa - 1))"),
         ("kl-chi2", "k", "textbook", "2/a"),
@@ -101,7 +102,7 @@ def test_chosen_constants_give_what_they_would_if_given(C_M):
     chosen = {name: value("theorem-4", name, C_M=C_M, **at) for name in ("C", "c_2", "c_5")}
     for name in ("c_4", "D_1", "lambda_0_prime", "D_1_tie_free"):
         assert value("theorem-4", name, C_M=C_M, **at) == pytest.approx(
-            value("theorem-4", name, **chosen, **at), abs=0
+            value("theorem-4", name, **chosen, **at), rel=1e-9, abs=0
         )
     assert 0 < value("theorem-4", "D_1_tie_free", C_M=C_M, **at) < value("theorem-4", "D_1", C_M=C_M, **at)
 

@@ -111,7 +111,7 @@ def test_a_fault_in_a_python_model_has_its_line(tmp_path, text, message):
 
 
 def test_what_a_python_model_prints_stays_out_of_the_json(tmp_path):
-    text = "import derive\nprint('hello')\npaper = derive.Paper()\npaper.statement('s').cite('c', 'So.', 'a book')"
+    text = "import derive\nprint(1)\npaper = derive.Paper()\npaper.statement('s').cite('c', 'So.', 'Book')"
     result = CliRunner().invoke(main, ["check", str(written(tmp_path, text, "model.py")), "--json"])
     assert json.loads(result.stdout)["verdict"] == "cited"
 
@@ -123,7 +123,7 @@ def test_show_prints_the_statement_its_verdicts_and_what_it_rests_on():
         "(1) E T ≤ 3",
         "A = 16*sigma^2",
         "proved    width",
-        "tail  cited",
+        "Rests on\n  tail",
     ):
         assert part in result.output
     assert result.output.endswith(f"Status: {Status.CONDITIONAL}\n")
