@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from string import digits
 from typing import Any, TypeVar
 
 import click
@@ -17,13 +18,17 @@ class FormulaCommand(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
-        signed = [arg[:1] == "-" and arg[:2] != "--" and arg not in options for arg in args]
-        # A space in front keeps Click from reading options in it, and means nothing in a formula.
-        spaced = [f" {arg}" if sign else arg for arg, sign in zip(args, signed, strict=True)]
-        return super().parse_args(ctx, spaced)
+        # A space in front keeps Click from reading options in it. "-j2" is still an option.
+        signed = {a for a in args if a[:1] == "-" and a[:2] != "--" and a.rstrip(digits) not in options}
+        rest = super().parse_args(ctx, [f" {arg}" if arg in signed else arg for arg in args])
+        typed = {f" {arg}": arg for arg in signed}
+        for name, value in ctx.params.items():
+            many = isinstance(value, tuple)
+            ctx.params[name] = tuple(typed.get(v, v) for v in value) if many else typed.get(value, value)
+        return rest
 
 
-def _names(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+def split_names(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(name.strip() for value in values for name in value.split(","))
 
 
@@ -66,7 +71,7 @@ no_cache_option = click.option("--no-cache", is_flag=True, help="Neither read no
 given_option = click.option("--given", multiple=True, metavar="RELATION", help="A hypothesis; repeatable.")
 # integer: tuple[str, ...]
 integer_option = click.option(
-    "--integer", multiple=True, callback=_names, metavar="NAME", help="An integer variable; repeatable."
+    "--integer", multiple=True, callback=split_names, metavar="NAME", help="An integer variable; repeatable."
 )
 # let: tuple[str, ...]
 let_option = click.option("--let", multiple=True, metavar="NAME=FORMULA", help="A definition; repeatable.")

@@ -19,7 +19,7 @@ Earlier = Mapping[str, Entry]
 
 # Accepted in any entry, and ignored.
 ANNOTATIONS = ("family", "truth", "witness", "source", "note", "value", "exponent", "log_exponent", "at")
-_HEADER = re.compile(r"""\s*\[\[\s*["']?([\w-]+)["']?\s*\]\]\s*(#.*)?""")
+_HEADER = re.compile(r"""\s*\[\[\s*["']?([\w.-]+)["']?\s*\]\]\s*(#.*)?""")
 # What TOML makes of \beta, \frac, \theta, \nu and \rho between double quotes.
 _EATEN_BACKSLASH = re.compile(r"[\b\f]|\t(heta|au|imes|frac|ilde|ext|an)|\n(u|eq?)(?![a-z])|\r[a-z]")
 
@@ -33,7 +33,7 @@ def check_keys(table: Mapping[str, Any], known: Collection[str], required: Colle
             raise InputError(f"the key '{key}' is missing")
 
 
-def _check_formulas(key: str, value: Any) -> None:
+def check_formulas(key: str, value: Any) -> None:
     named = isinstance(value, dict) and key in ("let", "substitute")
     for item in value.values() if named else value if isinstance(value, list) else [value]:
         if not (isinstance(item, str) or (named and type(item) is int)):
@@ -88,7 +88,7 @@ ENTRY_KINDS = {
 }
 
 
-def _headers(lines: list[str]) -> list[tuple[int, str]]:
+def table_headers(lines: list[str]) -> list[tuple[int, str]]:
     """The line number and kind of each [[kind]]. tomllib keeps no positions."""
     return [(number, found[1]) for number, line in enumerate(lines, 1) if (found := _HEADER.fullmatch(line))]
 
@@ -105,13 +105,13 @@ def _build(kind: _Kind, table: Table | InputError, name: str, earlier: Earlier) 
         raise InputError(f"duplicate name: {f'line {first}' if first else 'an earlier entry'} has it too")
     fields = {key: table[key] for key in formulas if key in table}
     for key, value in fields.items():
-        _check_formulas(key, value)
+        check_formulas(key, value)
     return kind.build({"name": name, **fields}, earlier)
 
 
 def read_entries(document: Table, text: str, path: Path) -> list[Entry]:
     """The entries of a parsed file, in the order of its `text`. Its other keys are left to the caller."""
-    headers = _headers(text.split("\n"))
+    headers = table_headers(text.split("\n"))
     found: list[tuple[int | None, str, int, Any]] = []
     for kind in (key for key in document if key in ENTRY_KINDS):
         tables = document[kind]
@@ -140,7 +140,7 @@ def parse_document(text: str, path: Path) -> Table:
         return parse_toml(text, path)
     except InputError:
         lines = text.split("\n")
-        headers = _headers(lines)
+        headers = table_headers(lines)
         if not headers or any(kind not in ENTRY_KINDS for _, kind in headers):
             raise
     document = parse_toml("\n".join(lines[: headers[0][0] - 1]), path)

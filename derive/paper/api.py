@@ -1,0 +1,85 @@
+"""Checking from Python. These functions print nothing, and their time limits are hard ones."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from typing import Any
+
+from derive.errors import InputError
+from derive.formula.claim import Claim
+from derive.formula.reading import Formula
+from derive.paper.cache import cache_folder
+from derive.paper.loading import load, with_settings
+from derive.paper.model import Entry, Paper, Statement
+from derive.paper.outcome import Outcome, Outcomes
+from derive.paper.replay import Replay, proof_files, replay_all
+from derive.paper.runner import Options, run_tasks, tasks_of
+from derive.search.result import Result
+
+# A Claim, a problem, a Paper, a Statement, a file's path, or a list of these.
+Target = Any
+
+
+def papers_of(target: Target) -> Iterator[Paper]:
+    if isinstance(target, Paper):
+        yield target
+    elif isinstance(target, Statement):
+        yield target.paper.select(target.id)
+    elif isinstance(target, str | PathLike):
+        yield load(target)
+    elif isinstance(target, Claim) or hasattr(target, "setting"):
+        yield Paper(entries=[Entry(target.name, target)])
+    elif isinstance(target, Iterable) and not isinstance(target, bytes):
+        yield from (paper for each in target for paper in papers_of(each))
+    else:
+        raise InputError(f"expected a claim, a paper, a statement or a file, not {type(target).__name__}")
+
+
+def check(
+    target: Target,
+    /,
+    *more: Target,
+    set: Mapping[str, Formula] | Iterable[str] = (),
+    timeout: float = 10.0,
+    seed: int = 0,
+    jobs: int | None = None,
+    cache: bool = True,
+) -> Outcomes:
+    """Check claims, papers, statements or files, on all cores, with `timeout` seconds for each entry.
+
+    `set` replaces values and ranges, as in {"k": 2, "a": "1/20..1/4"}. An entry of a file that cannot
+    be read has the verdict "error", and the others are still checked.
+    """
+    options = Options(timeout, seed, jobs, cache_folder() if cache else None)
+    outcomes: list[Outcome] = []
+    run_tasks(tasks_of(with_settings(list(papers_of([target, *more])), set)), options, outcomes.append)
+    return Outcomes(outcomes)
+
+
+def prove(
+    show: Formula,
+    given: Formula = (),
+    integer: Formula = (),
+    let: Formula = (),
+    *,
+    use: Iterable[Claim] = (),
+    split: Formula = (),
+    substitute: Formula = (),
+    timeout: float = 10.0,
+    seed: int = 0,
+) -> Result:
+    """Prove or refute that `show` holds wherever every `given` does. `show` may also be a whole Claim."""
+    if not isinstance(show, Claim):
+        show = Claim(show, given, integer, let, use=use, split=split, substitute=substitute)
+    elif any(part != () for part in (given, integer, let, use, split, substitute)):
+        raise InputError("a Claim has its own hypotheses and hints; give them when you make it")
+    (outcome,) = check(show, timeout=timeout, seed=seed, cache=False)
+    if outcome.result is None:
+        raise InputError(outcome.reason)
+    return outcome.result
+
+
+def verify(*paths: str | PathLike[str], timeout: float = 10.0, jobs: int | None = None) -> list[Replay]:
+    """Replay saved proofs (files, or folders of them) through the kernel alone."""
+    return list(replay_all(proof_files(paths), timeout, jobs))
