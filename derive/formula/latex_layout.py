@@ -55,6 +55,8 @@ _WRAPPERS = dict.fromkeys(
     ),
     0,
 ) | dict.fromkeys(_commands("overset underset stackrel textcolor"), 1)
+FIT = r"\derivefit"  # derive's own output wraps a wide formula in it
+_WRAPPERS[FIT] = 0
 _TEXTS = _commands("text textrm textnormal textup textsf textsc texttt mbox hbox")
 _WORDS = dict.fromkeys(_commands("mathrm mathsf mathtt"), r"\text") | {r"\operatorname": r"\operatorname"}
 _WORDS |= dict.fromkeys(_commands("mathit textit emph"), r"\mathit")

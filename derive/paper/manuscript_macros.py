@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from derive.formula.latex_layout import FIT
 from derive.formula.latex_tokens import Stream, Token, Unreadable, braced, joined, tokenize
 
 MAX_EXPANDED_TOKENS = 20_000  # in one formula
@@ -19,7 +20,7 @@ DEFINERS = frozenset(
 )
 # Authors redefine these for their looks, in ways that only TeX can follow.
 _KEPT = frozenset(
-    [r"\left", r"\right", r"\label", r"\tag", r"\[", r"\]", r"\begin", r"\end", r"\input", r"\\"]
+    [r"\left", r"\right", r"\label", r"\tag", r"\[", r"\]", r"\begin", r"\end", r"\input", r"\\", FIT]
 )
 _STRUCTURE = re.compile(r"\\begin|\\end|\\\[|\\\]|\$\$|\\input|\\include|section\b|\\chapter")
 

@@ -45,6 +45,7 @@ C_{M} + C_M + c_{\mathrm{up}} + c_\text{up} :: C_M + C_M + c_up + c_up
 \bar{x_n} + {\bar x}_n + \overline C        :: x_bar_n + x_bar_n + C_bar
 x^* + x^{\star 2} + x_i^2 + x^2_i           :: x_star + x_star^2 + x_i^2 + x_i^2
 C_* + C_{\star}                             :: C_star + C_star
+\derivefit{a + b} + c                       :: a + b + c
 a_{n+1} + a_{i,j} + \lambda_{\min}          :: a_n_plus_1 + a_i_j + lambda_min
 \varepsilon + \alpha + \ell + |\mathcal F|  :: epsilon + alpha + ell + abs(F_cal)
 \mathrm{err} + \mathit{gap}\,x              :: err + gap*x
