@@ -148,7 +148,8 @@ class Linear:
 
 # Positive sizes, each larger than any fixed multiple of the next. No variable's name has a space.
 SCALES = (
-    "log n", "log log n", "log log log n", " unbounded", " bounded", " loose", " margin", " 1", " tiny", " strict"
+    "log n", "log log n", "log log log n", " unbounded",
+    " bounded", " loose", " margin", " 1", " tiny", " strict",
 )  # fmt: skip
 DIVERGING = SCALES[:4]
 (

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.formula.tree import Expr, Relation
+from derive.formula.claim import Claim
+from derive.formula.tree import Expr, Relation, subexpressions
 from derive.solve.rates.algebra import (
     DIVERGING,
     LOG_N,
@@ -21,7 +22,7 @@ from derive.solve.rates.algebra import (
     quotient,
 )
 from derive.solve.rates.branches import Branch, Kind, Row, at_most, explore
-from derive.solve.rates.cells import Cell
+from derive.solve.rates.cells import Cell, OutOfTime
 from derive.solve.rates.orders import Orders, Term
 from derive.solve.rates.problem import RateProblem
 from derive.solve.rates.programme import (
@@ -158,15 +159,19 @@ def _attain(bound: Linear, case: _Case, problem: RateProblem, cell: Cell) -> Opt
             continue
 
         def tight(form: Linear, point: Point = point) -> bool:
-            return all(map(cell.evidently_zero, form.at(point).on(DIVERGING).scales))
+            gap = form.at(point).on(DIVERGING).scales
+            # A fixed point must be clear of the other constraints on the whole cell, so it notes the signs.
+            return not any(map(cell.sign, gap)) if problem.equation else all(map(cell.evidently_zero, gap))
 
         balanced = dict.fromkeys(term.label for term in case.terms if tight(term.form - _VALUE))
-        active = dict.fromkeys(row.constraint for row in rows if row.constraint and tight(row.form))
+        active = dict.fromkeys(
+            row.constraint for row in rows if row.constraint and row.form.unknowns and tight(row.form)
+        )
         return Optimum(value, point, tuple(balanced), tuple(active), tuple(case.links))
     return None
 
 
-def find_optimum(problem: RateProblem, cell: Cell) -> Optimum:
+def _least_order(problem: RateProblem, cell: Cell) -> Optimum:
     bounds = list(_lower_bounds(problem, cell))
     if not bounds:
         raise Refusal(
@@ -183,3 +188,38 @@ def find_optimum(problem: RateProblem, cell: Cell) -> Optimum:
         f"the bounds from above and below do not meet: the order may not be a power of {problem.large} times "
         f"a power of log({problem.large}), or it depends on the constants in a constraint or an exponent"
     )
+
+
+def _first_crossing(problem: RateProblem, equation: Relation, cell: Cell) -> Optimum:
+    """An equation's least solution is where one side first reaches the other, as both are continuous."""
+    setting, reasons = problem.setting, []
+    if (
+        any(
+            node.op in ("floor", "ceil") and node.variables.intersection(problem.over)
+            for node in subexpressions(*setting.expand(equation).sides)
+        )
+        or problem.whole_tuning
+    ):
+        raise Refusal("an equation with rounding may have no solution: ask for the inequality instead")
+    for direction in (">=", "<="):
+        crossing = Relation(equation.sides, (direction,))
+        given = [crossing if relation == equation else relation for relation in setting.given]
+        try:
+            optimum = _least_order(
+                problem.with_setting(Claim(setting.show, given, setting.integer, setting.let)), cell
+            )
+        except OutOfTime:
+            raise
+        except Refusal as refusal:
+            reasons.append(f"with {direction}, {refusal}")
+            continue
+        if optimum.active == (setting.expand(crossing),):
+            return optimum
+        reasons.append(f"with {direction}, something else than the equation stops the unknown")
+    raise Refusal("; ".join(reasons))
+
+
+def find_optimum(problem: RateProblem, cell: Cell) -> Optimum:
+    if problem.equation and problem.equation.operators == ("==",):
+        return _first_crossing(problem, problem.equation, cell)
+    return _least_order(problem, cell)

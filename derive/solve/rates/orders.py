@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from derive.formula.tree import E, Expr, Relation, call, number, variable
+from derive.formula.tree import Expr, Relation, call, number, variable
 from derive.solve.rates.algebra import LOG_N, LOGLOG_N, ONE, UNIT, Linear, Refusal, Scalar
 from derive.solve.rates.branches import Branch, Impossible, Kind, Row, at_most
 from derive.solve.rates.transcendental import NOTHING, Link, choose_link, choose_logarithm, choose_sign
@@ -39,6 +39,10 @@ class Order(NamedTuple):
 
     def __neg__(self) -> Order:
         return self._replace(sign=-self.sign)
+
+
+def _joined(op: str, left: Expr, right: Expr) -> Expr:
+    return left if right is _ONE else right if left is _ONE and op == "mul" else Expr(op, (left, right))
 
 
 def _largest(orders: Sequence[Order]) -> Order:
@@ -79,7 +83,8 @@ class Orders:
     def _read(self, node: Expr) -> Order:
         if self.fixed(node):
             sign = self.cell.sign(self.cell.value(node))
-            return Order.of(sign, NOTHING, node, node if sign > 0 else -node)
+            opposite = node.args[0] if node.op == "neg" else -node
+            return Order.of(sign, NOTHING, node, node if sign > 0 else opposite)
         first = node.args[0]
         match node.op:
             case "neg":
@@ -97,6 +102,8 @@ class Orders:
             case "pow" if self.fixed(node.args[1]):
                 return self._power(node, node.args[1])
             case "pow" if self.of(first).sign <= 0:
+                if not self.branch.necessary:
+                    raise Impossible
                 raise Refusal(f"the base of {node} may not be positive")
             case "pow":
                 return Order.of(1, self._exponent(node.args[1] * call("log", first)), node)
@@ -126,7 +133,7 @@ class Orders:
     def _product(self, node: Expr, factors: list[Order]) -> Order:
         def times(left: Order, right: Order) -> Order:
             pairs = product(left.terms[: MAX_TERMS + 1], right.terms)
-            terms = tuple(Term(a.form + b.form, Expr(node.op, (a.label, b.label))) for a, b in pairs)
+            terms = tuple(Term(a.form + b.form, _joined(node.op, a.label, b.label)) for a, b in pairs)
             factor = left.factor * right.factor if left.factor and right.factor else None
             return Order(left.sign * right.sign, terms, factor)
 
@@ -158,7 +165,10 @@ class Orders:
             sign = -1 if power.p % 2 else 1
         convex = len(base.terms) == 1 or self.cell.nonnegative(power)
         terms = base.terms if convex else (self.leading(base),)
-        raised = (Term(form * power, Expr(node.op, (label, *node.args[1:]))) for form, label in terms)
+        raised = (
+            Term(form * power, label if label is _ONE else Expr(node.op, (label, *node.args[1:])))
+            for form, label in terms
+        )
         return Order(sign, tuple(raised), base.factor and base.factor**exponent)
 
     def _summands(self, parts: Iterable[Expr]) -> list[Expr]:
@@ -206,8 +216,8 @@ class Orders:
         if best >= 0:
             return _largest(candidates) if best else Order(0)
         terms = [self.leading(order) for order in candidates]
-        options = [(term, [at_most(term.form, t.form) for t in terms if t is not term]) for term in terms]
-        return Order(-1, (self.branch.choose(options),))
+        rows = [[at_most(term.form, other.form) for other in terms if other is not term] for term in terms]
+        return self.branch.choose(list(zip(candidates, rows, strict=True)))._replace(factor=None)
 
     def _rounded(self, node: Expr) -> Order:
         inner = self.of(node.args[0])
@@ -303,7 +313,7 @@ class Orders:
     def _split(self, node: Expr) -> tuple[Scalar, Expr]:
         """A product as a constant, and a formula with no constant factor."""
         if self.fixed(node):
-            return ONE if node is call("log", E) else self._constant(node), _ONE
+            return self._constant(node), _ONE
         if node.op not in ("mul", "div", "neg"):
             return ONE, node
         constants, parts = zip(*map(self._split, node.args), strict=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import reduce
 from math import prod
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from derive.formula.tidy import tidy
-from derive.formula.tree import Expr, Relation, call, number, rational, subexpressions, variable
+from derive.formula.tree import Expr, Relation, call, number, rational, replace, subexpressions, variable
 from derive.kernel.terms import prime_powers
 from derive.numeric.interval import Infinite, Interval, enclose, exact, fraction
 from derive.solve.rates.algebra import (
@@ -56,7 +56,7 @@ class Parameters:
     The facts are true wherever the hypotheses are, so what follows from them holds for all parameters.
     """
 
-    def __init__(self, names: Iterable[str], hypotheses: Iterable[Relation]) -> None:
+    def __init__(self, names: Iterable[str], hypotheses: Sequence[Relation]) -> None:
         self.symbols: list[Expr] = [variable(EPSILON_NAME)]
         self.facts: list[tuple[Condition, ...]] = []  # each holds if one of its conditions does
         self.ranges: dict[int, Interval] = {}
@@ -65,6 +65,10 @@ class Parameters:
         self._logs: list[tuple[Scalar, Scalar]] = []
         self._factors: dict[str, tuple[int, list[tuple[str, int]]]] = {}
         self._stated: dict[str, Signs] = {}
+        equations = (link for hypothesis in hypotheses for link in hypothesis.links if link[1] == "==")
+        self._pinned = {
+            left: right for left, _, right in equations if left.op == "var" and not right.variables
+        }
         for name in names:
             self._values[variable(name)] = self._new_symbol(variable(name))
         for hypothesis in hypotheses:
@@ -109,6 +113,7 @@ class Parameters:
                 yield holds(self.value(node.args[1]), "!=")
 
     def value(self, expr: Expr) -> Scalar:
+        expr = replace(expr, self._pinned) if self._pinned else expr
         if expr not in self._values:
             try:
                 self._values[expr] = self._translate(expr, [self.value(arg) for arg in expr.args])

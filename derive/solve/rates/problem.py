@@ -7,7 +7,7 @@ from functools import cached_property
 
 from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
-from derive.formula.reading import Definitions, Formula, read_each, read_expression, read_name
+from derive.formula.reading import Definitions, Formula, read_each, read_expression, read_name, read_relation
 from derive.formula.tree import Expr, Relation, number
 
 
@@ -21,6 +21,7 @@ class RateProblem:
     setting: Claim  # holds the formula, as the left side of `show`, and the hypotheses
     over: tuple[str, ...]
     large: str
+    equation: Relation | None  # for a fixed point: the one of `given` whose least solution is sought
 
     def __init__(
         self,
@@ -47,7 +48,40 @@ class RateProblem:
             for missing in (name for name in names if name not in setting.variables):
                 hint = suggestion(missing, setting.variables)
                 raise InputError(f"'{missing}' is not a variable here{hint}", (key,))
-        vars(self).update(setting=setting, over=tuning, large=larges[0])
+        vars(self).update(setting=setting, over=tuning, large=larges[0], equation=None)
+
+    @staticmethod
+    def of_fixed_point(
+        equation: Formula,
+        over: Formula,
+        large: Formula = "n",
+        given: Formula = (),
+        let: Formula = (),
+        name: str = "fixed-point",
+        integer: Formula = (),
+    ) -> RateProblem:
+        relations, unknowns = (
+            read_each("equation", equation, read_relation),
+            read_each("over", over, read_name),
+        )
+        if len(relations) != 1 or len(relations[0].operators) != 1 or len(unknowns) != 1:
+            raise InputError("a fixed point needs one comparison, and one unknown to solve it over")
+        stated = (*read_each("given", given, read_relation), *relations)
+        problem = RateProblem(unknowns[0], unknowns, large, stated, let, name, integer)
+        if unknowns[0] not in problem.setting.expand(relations[0]).variables:
+            hint = suggestion(unknowns[0], relations[0].variables)
+            raise InputError(f"'{unknowns[0]}' is not in the equation{hint}", ("over",))
+        vars(problem).update(equation=relations[0])
+        return problem
+
+    def with_setting(self, setting: Claim) -> RateProblem:
+        """The same problem under other hypotheses."""
+        formula = setting.show.sides[0]
+        twin = RateProblem(
+            formula, self.over, self.large, setting.given, setting.let, self.name, setting.integer
+        )
+        vars(twin).update(equation=self.equation)
+        return twin
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""Linear programmes whose rows read `form <= 0`: an untrusted pivoting search, and checks of what it finds."""
+"""Linear programmes whose rows read `form <= 0`: an untrusted search, and checks of what it finds."""
 
 from __future__ import annotations
 

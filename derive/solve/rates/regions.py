@@ -98,13 +98,15 @@ def single_formula(space: Space, cells: Sequence[Settled[T]], value: Callable[[T
     formulas = [group.first.cell.formula(v) for group, v in zip(groups, values, strict=True)]
     if len(groups) == 1:
         return formulas[0]
-    decider = space.decider
-    total = [not isinstance(v, Ratio) or decider.implies({}, decider.condition(_defined(v))) for v in values]
+    regions = [group.regions for group in groups]
+    total = [_defined_everywhere(space, v) for v in values]
     if all(total):
-        regions = [group.regions for group in groups]
-        found = [_lattice_form(space, regions, values, formulas, outer) for outer in ("max", "min")]
-        if any(found):
-            return min(filter(None, found), key=lambda formula: formula.size)
+        if found := _continuous_form(space, regions, values, formulas):
+            return found
+    elif all(v and _defined_everywhere(space, ONE / v) for v in values):
+        inverses = [group.first.cell.formula(ONE / v) for group, v in zip(groups, values, strict=True)]
+        if found := _continuous_form(space, regions, [ONE / v for v in values], inverses):
+            return -_ONE / found.args[0] if found.op == "neg" else _ONE / found
     switches = [_indicator(space, group.regions) for group in groups]
     for index, switch in enumerate(switches):
         if not total[index]:
@@ -116,6 +118,17 @@ def single_formula(space: Space, cells: Sequence[Settled[T]], value: Callable[[T
         parts = [_times(case, switch), _times(formula, _ONE - switch)]
         formula = reduce(Expr.__add__, [part for part in parts if part is not _ZERO])
     return formula
+
+
+def _defined_everywhere(space: Space, value: Scalar) -> bool:
+    return not isinstance(value, Ratio) or space.decider.implies({}, space.decider.condition(_defined(value)))
+
+
+def _continuous_form(
+    space: Space, regions: list[list[Region]], values: list[Scalar], formulas: list[Expr]
+) -> Expr | None:
+    found = [_lattice_form(space, regions, values, formulas, outer) for outer in ("max", "min")]
+    return min(filter(None, found), key=lambda formula: formula.size, default=None)
 
 
 def _times(value: Expr, switch: Expr) -> Expr:

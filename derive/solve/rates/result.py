@@ -91,7 +91,6 @@ class Rate:
     log_exponent: Expr | None = None
     regimes: tuple[Regime, ...] = ()
     cases: tuple[tuple[Expr, Alternatives], ...] = ()  # each distinct order, and where it holds
-    equation: Relation | None = None  # for a fixed point, what it solves
     reason: str = ""
     seconds: float = 0.0
 
@@ -127,7 +126,7 @@ class Rate:
         lines = []
         for regime in self.regimes:
             where = f"  if {describe((regime.conditions,))}" if regime.conditions else ""
-            if self.equation:
+            if self.problem.equation:
                 lines.append(f"{self.problem.minimize} ≍ {regime.order}{where}")
             else:
                 lines += [f"{regime.order}{where}", *(f"  {line}" for line in regime.details())]
@@ -155,7 +154,7 @@ class Rate:
         from derive.formula.latex_printer import to_latex
 
         formula = to_latex(self.problem.minimize, notation)
-        if self.equation or not self.problem.over:
+        if self.problem.equation or not self.problem.over:
             return formula
         tuning = ", ".join(to_latex(variable(name), notation) for name in self.problem.over)
         return rf"\inf_{{{tuning}}} \left({formula}\right)"

@@ -6,8 +6,9 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from derive.errors import InputError
-from derive.formula.reading import Formula, read_each, read_name, read_relation
+from derive.errors import InputError, suggestion
+from derive.formula.claim import Claim
+from derive.formula.reading import Formula, read_each, read_relation
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, call, variable
 from derive.search.result import Verdict
@@ -119,27 +120,7 @@ def fixed_point(
     timeout: float = 10.0,
 ) -> Rate:
     """The order of the least positive solution of an equation, or of an inequality, in one unknown."""
-    relations, names = read_each("equation", equation, read_relation), read_each("over", unknown, read_name)
-    if len(relations) != 1 or len(relations[0].operators) != 1 or len(names) != 1:
-        raise InputError("a fixed point needs one comparison and one unknown", ("equation",))
-    ((left, operator, right),) = relations[0].links
-    stated = read_each("given", given, read_relation)
-    # The least solution of an equation is where one side first reaches the other.
-    attempts = []
-    for direction in (">=", "<=") if operator == "==" else (operator,):
-        crossing = Relation.of(left, direction, right)
-        problem = RateProblem(variable(names[0]), names, large, (*stated, crossing), let, name)
-        found = solve_rate(problem, timeout - sum(attempt.seconds for attempt in attempts))
-        only_crossing = all(regime.active == problem.constraints[-1:] for regime in found.regimes)
-        if found.solved and (operator != "==" or only_crossing):
-            return replace(found, equation=relations[0])
-        attempts.append(found)
-    reasons = [attempt.reason or "a constraint binds before the sides meet" for attempt in attempts]
-    reason = "; the other way round, ".join(dict.fromkeys(reasons))
-    verdict = Verdict.VACUOUS if found.verdict is Verdict.VACUOUS else Verdict.UNKNOWN
-    return Rate(
-        problem, verdict, equation=relations[0], reason=reason, seconds=sum(a.seconds for a in attempts)
-    )
+    return solve_rate(RateProblem.of_fixed_point(equation, unknown, large, given, let, name), timeout)
 
 
 def compare_rates(
@@ -149,24 +130,30 @@ def compare_rates(
 
     Parameters of the same name are the same. Raises InputError if either rate is outside the class.
     """
-    problems = [
-        side.problem if isinstance(side, Rate) else RateProblem(side, (), large, given)
-        for side in (first, second)
+    sides = [
+        side.problem if isinstance(side, Rate) else RateProblem(side, (), large) for side in (first, second)
     ]
-    extra = RateProblem(1, (), large, given)
-    names = sorted({name for problem in problems for name in problem.parameters})
+    stated = read_each("given", given, read_relation)
+    known = {name for side in sides for name in (*side.parameters, side.large)}
+    for name in sorted({name for relation in stated for name in relation.variables} - known):
+        raise InputError(f"'{name}' is a parameter of neither rate{suggestion(name, known)}", ("given",))
+    own = sides[0].setting
+    narrowed = sides[0].with_setting(Claim(own.show, (*own.given, *stated), own.integer, own.let, own.name))
+    return compare_problems(narrowed, sides[1], timeout)
+
+
+def compare_problems(first: RateProblem, second: RateProblem, seconds: float) -> RateComparison:
+    problems = first, second
+    names = sorted({*first.parameters, *second.parameters})
     if clash := [name for problem in problems for name in (*problem.over, problem.large) if name in names]:
         raise InputError(f"'{clash[0]}' is a parameter of one rate, but is tuned or large in the other")
-    for name in extra.parameters:
-        if name not in names:
-            raise InputError(f"'{name}' is a parameter of neither rate", ("given",))
 
     def difference(cell: Cell) -> int:
-        gap = find_optimum(problems[0], cell).value - find_optimum(problems[1], cell).value
+        gap = find_optimum(first, cell).value - find_optimum(second, cell).value
         return next(filter(None, map(cell.sign, gap.scales)), 0)
 
     try:
-        space = Space(Parameters(names, [h for p in (*problems, extra) for h in p.hypotheses]), timeout)
+        space = Space(Parameters(names, (*first.hypotheses, *second.hypotheses)), seconds)
         cells = space.cover(difference)
         if not cells:
             raise Refusal("the conditions on the parameters contradict each other")

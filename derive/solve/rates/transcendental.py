@@ -58,7 +58,7 @@ def choose_link(branch: Branch, name: str, order: Linear, label: Expr, factor: E
 
 
 def choose_logarithm(branch: Branch, name: str, size: Linear) -> Linear:
-    """The logarithm of a quantity that is `size` up to a bounded error, and stays above a positive constant."""
+    """The logarithm of a quantity that is `size` up to a bounded error, and stays away from 0."""
     unknown = Linear.of(name)
     options = [(LOGLOG_N, _multiple_of(LOG_N, size))]
     if branch.necessary and size.unknowns:

@@ -1,0 +1,52 @@
+"""The LaTeX files of checked papers. The same papers and verdicts always give the same bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
+
+from derive.formula.reading import Formula
+from derive.paper.api import Target, papers_of
+from derive.paper.cache import cache_folder
+from derive.paper.loading import with_settings
+from derive.paper.model import Paper
+from derive.paper.outcome import Outcome
+from derive.paper.runner import Options, run_tasks, tasks_of
+from derive.report.files import SIGNATURE
+from derive.report.latex_paper import paper_file
+from derive.report.latex_values import Checked, comment, macros_file, rates_file, settings_in_words
+
+WRITERS = {"rates.tex": rates_file, "macros.tex": macros_file, "paper.tex": paper_file}
+
+
+def check_papers(
+    papers: Sequence[Paper], options: Options, advance: Callable[[], None] = lambda: None
+) -> list[Checked]:
+    outcomes: list[Outcome] = []
+    run_tasks(tasks_of(papers), options, outcomes.append, advance)
+    remaining = iter(outcomes)
+    return [
+        Checked(paper, list(islice(remaining, len(paper.steps) + len(paper.entries)))) for paper in papers
+    ]
+
+
+def latex_files(everything: Sequence[Checked]) -> dict[str, str]:
+    settings = dict.fromkeys(filter(None, (settings_in_words(checked.paper) for checked in everything)))
+    head = f"% {SIGNATURE}; edits will be overwritten. It needs amsmath and amssymb.\n"
+    head += "".join(f"% Settings: {comment(words)}\n" for words in settings)
+    return {name: f"{head}{write(everything)}\n" for name, write in WRITERS.items()}
+
+
+def latex(
+    target: Target,
+    /,
+    *more: Target,
+    set: Mapping[str, Formula] | Iterable[str] = (),
+    timeout: float = 10.0,
+    seed: int = 0,
+    jobs: int | None = None,
+    cache: bool = True,
+) -> dict[str, str]:
+    """Check as `derive.check` does, and return the text of rates.tex, macros.tex and paper.tex by name."""
+    papers = with_settings(list(papers_of([target, *more])), set)
+    return latex_files(check_papers(papers, Options(timeout, seed, jobs, cache_folder() if cache else None)))
