@@ -7,8 +7,8 @@ from typing import NamedTuple
 from derive.formula.tree import Expr, replace, subexpressions, variable
 from derive.kernel.calculus import derivative
 from derive.kernel.context import context, evident
-from derive.kernel.domain import Obligations, smoothness
-from derive.kernel.goal import Fact, Goal, ProofError, fact, require
+from derive.kernel.domain import JUMPS, Obligations, smoothness
+from derive.kernel.goal import FALSE, Fact, Goal, ProofError, fact, require
 from derive.kernel.limits import limit
 from derive.kernel.terms import (
     ONE,

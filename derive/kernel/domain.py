@@ -9,7 +9,7 @@ from derive.kernel.context import context, evident
 from derive.kernel.goal import Fact, Goal, fact, require
 from derive.kernel.terms import ONE, add, canonical, function, remembered, subtract
 
-_JUMPS = ("floor", "ceil", "factorial", "binomial")
+JUMPS = ("floor", "ceil", "factorial", "binomial")
 
 
 def _necessary(node: Expr) -> Iterator[Fact]:
@@ -88,7 +88,7 @@ def smoothness(term: Expr, name: str) -> tuple[Fact, ...]:
     facts: list[Fact] = []
     for node in subexpressions(term):
         if name in node.variables and node.args:
-            require(node.op not in (*_JUMPS, "gamma"), f"cannot differentiate {node.op}")
+            require(node.op not in (*JUMPS, "gamma"), f"cannot differentiate {node.op}")
             if node.op == "pow" and (node.args[1].op != "num" or node.args[1].value.denominator > 1):
                 facts.append(fact(node.args[0], ">"))
             elif node.op in ("abs", "min", "max"):

@@ -32,6 +32,11 @@ class Cloud:
     def where(self, chosen: Mask) -> Cloud:
         return Cloud(select(self.points, chosen), self.judges)
 
+    def with_values_of_other_points(self, terms: list[Expr]) -> Cloud:
+        mixed = Cloud(self.points, self.judges)
+        mixed._known = {term: Values(*(np.roll(a, 1) for a in self.values(term))) for term in terms}
+        return mixed
+
     def values(self, term: Expr) -> Values:
         return evaluate(term, self.points, self._known)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from math import log2
 from typing import Any, NamedTuple
 
 from derive.formula.tree import Expr, subexpressions, variable
@@ -62,7 +63,23 @@ class Move(NamedTuple):
     cost: float
 
 
-Technique = Callable[[Goal, Cloud], Iterator[Move]]
+class Later(NamedTuple):
+    """Moves that take work to find, left until the search is ready to pay `cost`."""
+
+    moves: Iterator[Move | Later]
+    cost: float
+
+
+Moves = Iterator[Move | Later]
+Technique = Callable[[Goal, Cloud], Moves]
+
+
+def dearer(moves: Moves, extra: float) -> Moves:
+    for move in moves:
+        if isinstance(move, Later):
+            yield Later(dearer(move.moves, extra), move.cost + extra)
+        else:
+            yield Move(move.draft, move.cost + extra)
 
 
 @remembered
@@ -79,6 +96,15 @@ def atoms(term: Expr) -> tuple[Expr, ...]:
 
 def transcendental(term: Expr) -> list[Expr]:
     return [a for a in atoms(term) if not is_rational_power(a) and a.op not in ("abs", "min", "max")]
+
+
+def complexity(goal: Goal) -> float:
+    """How hard a goal looks, on the scale of the moves' costs."""
+    term = goal.target.term
+    nested = [a for a in transcendental(term) if a.op != "exp" and transcendental(a.args[0])]
+    hidden = {a for h in goal.hypotheses for a in transcendental(h.term)}.difference(atoms(term))
+    functions = 0.05 * (len(transcendental(term)) + len(nested)) + 0.03 * (len(atoms(term)) + len(hidden))
+    return 0.12 * len(goal.variables) + functions + 0.12 * log2(8 + term.size)
 
 
 def all_terms(goal: Goal) -> list[Expr]:

@@ -103,6 +103,8 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
             return ["Substitute ", Relation.of(tidy(part), "==", tidy(value)), "."]
         case "contrapose", (hypothesis,):
             return ["Suppose not. We contradict ", shown(hypothesis), "."]
+        case "interior", (_, hypothesis):
+            return ["By continuity we may assume ", shown(hypothesis._replace(operator=">")), "."]
         case "both_ways", _:
             return ["We prove both inequalities."]
         case "through", _:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 
 import numpy as np
 
@@ -15,12 +15,12 @@ from derive.kernel.goal import FALSE, Goal, ProofError
 from derive.kernel.proof import Proof, Step, starting_goals
 from derive.search.clock import Clock, running
 from derive.search.cloud import SIZE, Cloud
-from derive.search.draft import Draft, Move, Technique
+from derive.search.draft import Draft, Later, Move, Moves, Technique, complexity
 from derive.search.techniques import techniques_for
 from derive.search.techniques.hints import hinted
 
 EVIDENT = Step("evident")
-NEXT_MOVE = 0.02  # each further move of one technique waits a little longer
+NEXT_MOVE = 0.005  # each further move of one technique waits a little longer
 
 
 @dataclass(eq=False)
@@ -28,11 +28,13 @@ class _Node:
     goal: Goal
     cloud: Cloud
     proof: Step | None = None
-    cost: float = float("inf")  # of the cheapest path from the root
-    agenda: list[tuple[float, int, Technique | Iterator[Move] | Move]] | None = None
+    cost: float = inf  # of the cheapest path from the root
+    agenda: list[tuple[float, int, Technique | Moves | Move]] | None = None
     attempts: list[_Attempt] = field(default_factory=list)
     wanted_by: list[_Attempt] = field(default_factory=list)
+    looks: float = 0.0  # how hard it looks
     asleep: bool = False
+    ticket: int = 0  # of its one live entry in the queue
 
 
 @dataclass(eq=False)
@@ -69,8 +71,8 @@ class ProofSearch:
     def run(self, seconds: float) -> Proof | None:
         with running(Clock(seconds)) as clock, np.errstate(all="ignore"):
             while self._queue and not self._root.proof and clock.left > 0:
-                node = heappop(self._queue)[2]
-                if node.agenda and not node.proof:
+                _, ticket, node = heappop(self._queue)
+                if ticket == node.ticket and node.agenda and not node.proof:
                     node.asleep = not self._is_wanted(node, set())
                     if not node.asleep:
                         self._work_on(node)
@@ -95,7 +97,7 @@ class ProofSearch:
 
     def _work_on(self, node: _Node) -> None:
         assert node.agenda
-        cost, _, task = heappop(node.agenda)
+        wait, _, task = heappop(node.agenda)
         if isinstance(task, Move):
             self._attempt(node, task)
         else:
@@ -105,14 +107,17 @@ class ProofSearch:
             except ProofError:
                 move = None
             if move:
-                heappush(node.agenda, (cost + NEXT_MOVE, next(self._order), moves))
-                if not move.draft.refusal:
-                    heappush(node.agenda, (move.cost if move.draft.open else 0, next(self._order), move))
+                heappush(node.agenda, (wait + NEXT_MOVE, next(self._order), moves))
+            if isinstance(move, Later):
+                heappush(node.agenda, (move.cost, next(self._order), move.moves))
+            elif move and not move.draft.refusal:
+                heappush(node.agenda, (move.cost if move.draft.open else 0, next(self._order), move))
         self._schedule(node)
 
     def _schedule(self, node: _Node) -> None:
         if node.agenda and not node.proof:
-            heappush(self._queue, (node.cost + node.agenda[0][0], -next(self._order), node))
+            node.ticket = -next(self._order)
+            heappush(self._queue, (node.cost + node.looks + node.agenda[0][0], node.ticket, node))
 
     def _attempt(self, owner: _Node, move: Move) -> None:
         children = []
@@ -151,18 +156,20 @@ class ProofSearch:
             return
         if child:
             child.wanted_by.append(attempt)
-            self._wake(child, owner.cost + attempt.move.cost)
+            self._wake(child, owner.cost + attempt.move.cost, owner.looks)
             return
         owner.proof = attempt.move.draft.completed([c.proof for c in attempt.children if c.proof])
         for waiting in owner.wanted_by:
             self._advance(waiting)
 
-    def _wake(self, node: _Node, cost: float) -> None:
+    def _wake(self, node: _Node, cost: float, parent_looks: float) -> None:
         if node.agenda is None:
             node.agenda = []
             if node.goal in self._starts:
                 node.agenda.append((0.0, next(self._order), hinted(self._claim, node.goal, node.cloud)))
-            for technique, wait in techniques_for(node.goal, node.cloud):
+            techniques, is_tidy = techniques_for(node.goal, node.cloud)
+            node.looks = complexity(node.goal) if is_tidy else min(parent_looks, complexity(node.goal))
+            for technique, wait in techniques:
                 heappush(node.agenda, (wait, next(self._order), technique))
         node.cost, node.asleep = min(cost, node.cost), False
         self._schedule(node)

@@ -37,7 +37,7 @@ _TECHNIQUES: list[tuple[Technique, float]] = [
     (partial(solver.arithmetic, level=1), 0.5),
     (substitution.symmetry, 0.5),
     (derivatives.between_ends, 0.6),
-    (cases.boundaries, 0.7),
+    (cases.boundaries, 0.3),
     (cases.split_range, 0.8),
     (indirect.contrapose, 0.8),
     (partial(bisection.bisect, boxes=600), 1.2),
@@ -59,14 +59,15 @@ _WITHOUT_POINTS: list[tuple[Technique, float]] = [
 ]
 # Intervals are often tighter on a formula as written than on its normal form.
 _BEFORE_TIDYING: list[tuple[Technique, float]] = [
-    (partial(bisection.bisect, boxes=40), 0.05),
+    (partial(bisection.bisect, boxes=40), 0.2),
     (partial(bisection.bisect, boxes=600), 1.0),
     (partial(bisection.bisect, boxes=6000), 2.6),
 ]
 
 
-def techniques_for(goal: Goal, cloud: Cloud) -> list[tuple[Technique, float]]:
+def techniques_for(goal: Goal, cloud: Cloud) -> tuple[list[tuple[Technique, float]], bool]:
+    """The techniques to try, and whether the goal is already tidy."""
     if move := tidying.forced_move(goal, cloud):
-        rewritten = goal.target != move.draft.goal.target and move.draft.applied[0][0] == "simplify"
-        return [(lambda goal, cloud: iter([move]), 0.0), *_BEFORE_TIDYING * rewritten]
-    return _TECHNIQUES if cloud.size else _WITHOUT_POINTS
+        rewritten = move.draft.applied[0][0] == "simplify" and goal.target != move.draft.goal.target
+        return [(lambda goal, cloud: iter([move]), 0.0), *_BEFORE_TIDYING * rewritten], False
+    return _TECHNIQUES if cloud.size else _WITHOUT_POINTS, True

@@ -16,6 +16,7 @@ from derive.search.cloud import Cloud, simplest_between
 from derive.search.draft import Move, all_terms, atoms, start
 from derive.search.techniques.derivatives import smooth_variables
 from derive.search.techniques.roots import plain_points
+from derive.search.techniques.tidying import leaving_zero
 
 
 def kinks(goal: Goal, cloud: Cloud) -> Iterator[Move]:
@@ -33,11 +34,11 @@ def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     nodes = list(subexpressions(*all_terms(goal)))
     under_roots = [n.args[0] for n in nodes if n.op == "pow" and not known.is_integer(n.args[1])]
     in_products = [a for n in nodes if n.op == "mul" for a in n.args if a.op in ("var", "log")]
-    candidates = [(t, 0.15) for t in under_roots] + [(t, 0.5) for t in in_products]
-    for term, cost in [
-        (t, c) for t, c in dict(reversed(candidates)).items() if known.weak_sign(t) and not known.sign(t)
-    ][::-1][:2]:
-        yield Move(start(goal).then("cases", fact(term, ">" if known.weak_sign(term) > 0 else "<")), cost)
+    costs = dict.fromkeys(under_roots, 0.1)
+    costs |= {term: 0.4 for term in in_products if term not in costs}
+    for term in [t for t in costs if known.weak_sign(t) and not known.sign(t)][:2]:
+        draft = leaving_zero(goal, cloud, term)
+        yield Move(draft, costs[term] * (1 if draft.applied and draft.applied[0][0] == "cases" else 0.3))
 
 
 def _turning_cuts(x: Expr, slope: Expr, cloud: Cloud) -> Iterator[Expr]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from itertools import chain, product
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 
 import numpy as np
 
@@ -16,10 +16,10 @@ from derive.kernel.goal import Fact, Goal, ProofError, fact
 from derive.kernel.limits import UnknownSign
 from derive.kernel.normal import normal
 from derive.kernel.rules import essential
-from derive.kernel.terms import ONE, add, divide, factors, function, multiply, negate, power, subtract
+from derive.kernel.terms import ONE, ZERO, add, divide, factors, function, multiply, negate, power, subtract
 from derive.numeric.interval import Infinite, fraction
 from derive.search.cloud import Cloud
-from derive.search.draft import Draft, Move, atoms, start, transcendental
+from derive.search.draft import Draft, Later, Move, Moves, atoms, dearer, start, transcendental
 from derive.search.techniques.roots import coincidences, collected, plain_points, solutions
 
 MAX_SIZE = 500
@@ -82,6 +82,8 @@ def _needs_limit(goal: Goal, cloud: Cloud, name: str, point: Expr | None) -> boo
 
 def _difficulty(slope: Goal, original: Expr) -> float:
     """Small if the derivative's sign is a plainer question than the target's."""
+    if slope.target.term.size > MAX_SIZE:
+        return 1.5
     if evident(slope) or evident(slope.showing(reduced := essential(slope.target, context(slope)))):
         return 0.0
     before, after = (len(transcendental(t)) + len(atoms(t)) / 2 for t in (original, reduced.term))
@@ -117,79 +119,93 @@ def _falls_towards(cloud: Cloud, slope: Expr, name: str, point: Expr) -> bool:
     )
 
 
-def _moves(begin: Draft, cloud: Cloud, name: str) -> Iterator[Move]:
-    goal, x = begin.goal, variable(name)
-    slope, known = derivative(goal.target.term, name), context(goal)
+def _towards_first(begin: Draft, cloud: Cloud, name: str, points: Iterable[Expr]) -> Iterator[Move]:
+    slope = derivative(begin.goal.target.term, name)
+    for point in points:
+        if _falls_towards(cloud, slope, name, point):
+            if _needs_limit(begin.goal, cloud, name, point):
+                yield Move(begin.then("cases", fact(subtract(variable(name), point), ">")), 0.3)
+            yield from towards(begin, cloud, name, point, 0)
+            return
+
+
+def _towards_a_root(begin: Draft, cloud: Cloud, name: str) -> Moves:
+    term, known = begin.goal.target.term, context(begin.goal)
+    roots = solutions(derivative(term, name), name, known, cloud)
+    yield from _towards_first(begin, cloud, name, roots)
+    if not roots:
+        yield Later(_towards_first(begin, cloud, name, coincidences(term, name, known, cloud)), 0.4)
+
+
+def _moves(begin: Draft, cloud: Cloud, name: str) -> Moves:
+    goal = begin.goal
+    slope = derivative(goal.target.term, name)
     side = cloud.sign(slope) or int(cloud.vanishes(slope))
     if side:
         points = ends(goal, cloud, name, side)
         if len(points) > 1 and not cloud.sign(subtract(*points[:2])):
             points.append(function("max" if side > 0 else "min", *points[:2]))
         for rank, point in enumerate(points[:4]):
-            yield from (Move(d, cost + 0.1 * rank) for d, cost in towards(begin, cloud, name, point, side))
+            yield Later(dearer(towards(begin, cloud, name, point, side), 0.1 * rank), 0.1 * rank)
     if not side or not cloud.judges:
-        term = goal.target.term
-        guesses = (
-            plain_points(term, name),
-            lambda: solutions(slope, name, known, cloud),
-            coincidences(term, name, known, cloud),
-        )
-        for point in chain.from_iterable(g() if callable(g) else g for g in guesses):
-            if _falls_towards(cloud, slope, name, point):
-                if _needs_limit(goal, cloud, name, point):
-                    yield Move(begin.then("cases", fact(subtract(x, point), ">")), 0.3)
-                yield from towards(begin, cloud, name, point, 0)
-                return
+        plain = list(_towards_first(begin, cloud, name, plain_points(goal.target.term, name)))
+        yield from plain or [Later(_towards_a_root(begin, cloud, name), 0.2 + slope.size / 1000)]
 
 
-def monotone(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+def monotone(goal: Goal, cloud: Cloud) -> Moves:
     for name in smooth_variables(goal, cloud):
         yield from _moves(start(goal), cloud, name)
 
 
-def isolate_function(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+def _divisors(term: Expr, name: str) -> Iterator[tuple[Expr, float]]:
+    """The coefficient of each logarithm or like function; failing those, each exponential."""
+    functions = [a for a in transcendental(term) if name in a.variables]
+    coefficients: dict[Expr, Expr] = {}
+    growths: dict[Expr, None] = {}
+    for part, c in collected(term, name).items() if functions else ():
+        inner = multiply(*[b for b in factors(part) if b in functions and b.op != "exp"])
+        if inner is not ONE:
+            coefficients[inner] = add(coefficients.get(inner, ZERO), divide(multiply(c, part), inner))
+        else:
+            growth = multiply(*[b for b in factors(part) if b.op == "exp"])
+            growths[part if any(a.op == "log" and name in a.variables for a in atoms(growth)) else growth] = (
+                None
+            )
+    yield from ((c, 0.05) for c in list(coefficients.values())[:5])
+    yield from ((g, 0.6 if coefficients else 0.15) for g in growths if len(growths) <= 4)
+
+
+def isolate_function(goal: Goal, cloud: Cloud) -> Moves:
     """Divide by a function's coefficient, so that differentiating removes it or the rest."""
     known = context(goal)
     reduced = essential(goal.target, known)
     begin = start(goal) if reduced == goal.target else start(goal).then("factor")
-    for name in smooth_variables(goal, cloud):
-        functions = [a for a in transcendental(reduced.term) if name in a.variables]
-        coefficients: dict[Expr, Expr] = {}
-        for part, c in collected(reduced.term, name).items() if functions else ():
-            inner = multiply(*[b for b in factors(part) if b in functions and b.op != "exp"])
-            if inner is ONE:
-                # Without a logarithm to remove, divide by a whole part, to make it constant.
-                coefficients[Expr("neg", (part,))] = part
-            else:
-                coefficients[inner] = add(
-                    coefficients.get(inner, number(0)), divide(multiply(c, part), inner)
-                )
-        has_logs = any(key.op != "neg" for key in coefficients)
-        for key, coefficient in list(coefficients.items())[:6]:
-            coefficient = normal(coefficient, known)
-            divisor = multiply(
-                *[power(b, number(k)) for b, k in factors(coefficient).items() if name in b.variables]
-            )
-            if divisor is ONE and begin.applied and key.op != "neg":
-                yield from (Move(d, cost + 0.05) for d, cost in _moves(begin, cloud, name))
-            elif divisor is not ONE:
-                penalty = 0.05 if key.op != "neg" else 0.7 if has_logs else 0.3
-                yield from _scaled(begin, cloud, name, divisor, penalty)
+    for name in smooth_variables(goal, cloud) if reduced.term.size <= MAX_SIZE else ():
+        penalties: dict[Expr, float] = {}
+        for coefficient, penalty in _divisors(reduced.term, name):
+            moving = [(b, k) for b, k in factors(normal(coefficient, known)).items() if name in b.variables]
+            awkward = any(transcendental(b) for b, _ in moving if b.op != "exp")
+            penalties.setdefault(multiply(*[power(b, number(k)) for b, k in moving]), penalty + 0.2 * awkward)
+        for divisor, penalty in penalties.items():
+            if divisor is not ONE:
+                yield Later(_scaled(begin, cloud, name, divisor, penalty), 0.25 + penalty)
+            elif begin.applied:
+                yield Later(dearer(_moves(begin, cloud, name), penalty), 0.25 + penalty)
 
 
-def _scaled(begin: Draft, cloud: Cloud, name: str, divisor: Expr, penalty: float) -> Iterator[Move]:
+def _scaled(begin: Draft, cloud: Cloud, name: str, divisor: Expr, penalty: float) -> Moves:
     positive = divisor if cloud.sign(divisor) >= 0 else negate(divisor)
     if cloud.sign(divisor) and cloud.allows(Fact(positive, ">")):
         draft = begin.then("scale", positive).then("simplify")
         if not draft.refusal:
-            yield from (Move(d, cost + penalty) for d, cost in _moves(draft, cloud, name))
-            yield from (Move(d, cost + penalty + 0.3) for d, cost in _between_ends(draft, cloud, name))
+            yield from dearer(_moves(draft, cloud, name), penalty)
+            yield Later(dearer(_between_ends(draft, cloud, name), penalty + 0.1), penalty + 0.6)
     elif sums := [b for b in factors(divisor) if not context(begin.goal).sign(b)]:
         sign = ">" if context(begin.goal).range(sums[0]).high > 0 else "<"
         yield Move(begin.then("cases", fact(sums[0], sign)), 0.5 + penalty)
 
 
-def _between_ends(begin: Draft, cloud: Cloud, name: str) -> Iterator[Move]:
+def _between_ends(begin: Draft, cloud: Cloud, name: str) -> Moves:
     goal = begin.goal
     term = goal.target.term
     slope = derivative(term, name)
@@ -205,14 +221,15 @@ def _between_ends(begin: Draft, cloud: Cloud, name: str) -> Iterator[Move]:
             if not draft.refusal:
                 yield Move(draft, 0.2 + _difficulty(draft.goal, term))
                 continue
-        if len(transcendental(term)) and term.size < 120:
-            yield Move(
-                _with_signs(begin, cloud, lambda d, a=(name, low, high, by_limit): d.then("critical", *a)),
-                1.3,
-            )
+        if transcendental(term) and term.size < 120:
+            yield Later(_critical(begin, cloud, (name, low, high, by_limit)), 1.2)
 
 
-def between_ends(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+def _critical(begin: Draft, cloud: Cloud, arguments: tuple[object, ...]) -> Moves:
+    yield Move(_with_signs(begin, cloud, lambda draft: draft.then("critical", *arguments)), 1.2)
+
+
+def between_ends(goal: Goal, cloud: Cloud) -> Moves:
     """A concave target is least at an end, and any other at an end or a critical point."""
     for name in smooth_variables(goal, cloud):
         yield from _between_ends(start(goal), cloud, name)

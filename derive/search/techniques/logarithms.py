@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from derive.formula.tree import Expr
 from derive.kernel.context import context
@@ -24,23 +25,41 @@ def _weight(term: Expr) -> int:
     )
 
 
-def sides(goal: Goal, relation: Fact, cloud: Cloud) -> Iterator[tuple[Expr, int]]:
-    """Left sides such that both sides are positive, and one is a product that a logarithm simplifies."""
-    parts = [linear([p]) for p in summands(relation.term).items()]
+def _by_exponential(term: Expr) -> list[Expr]:
+    """The summands, with those that share an exponential taken together."""
+    groups: dict[tuple[Expr, ...], list[tuple[Expr, Fraction]]] = {}
+    for monomial, c in summands(term).items():
+        shared = tuple(b for b in factors(monomial) if b.op in ("exp", "gamma") and b.variables)
+        groups.setdefault(shared, []).append((monomial, c))
+    return [linear(group) for group in groups.values()]
+
+
+def sides(goal: Goal, relation: Fact, cloud: Cloud) -> Iterator[tuple[Expr, float]]:
+    """Left sides such that both sides are positive and one is a product that a logarithm simplifies."""
+    term = relation.term
     sign = cloud.sign if cloud.size else context(goal).sign
+    parts, groups = [linear([p]) for p in summands(term).items()], _by_exponential(term)
+    options = [(groups[0], 0.1)] if len(groups) == 2 else []
     for part in sorted(parts, key=_weight, reverse=True)[:3] if len(parts) > 1 else ():
-        rest = subtract(relation.term, part)
-        if _weight(part) and sign(part) * sign(rest) < 0:
-            left = part if sign(part) > 0 else rest
-            if all(cloud.allows(Fact(side, ">")) for side in (left, subtract(left, relation.term))):
-                yield left, len(parts)
-                if len(parts) == 2:
-                    return
+        if _weight(part):
+            alone = all(sign(other) == -sign(part) for other in parts if other is not part)
+            options.append(
+                (part, (0.1 if len(parts) == 2 else 0.3 if alone else 0.9) + 0.2 * (len(groups) == 1))
+            )
+    seen = set()
+    for part, cost in options:
+        left = part if sign(part) > 0 else subtract(term, part)
+        both = left, subtract(left, term)
+        if left not in seen and all(sign(s) > 0 and cloud.allows(Fact(s, ">")) for s in both):
+            seen.add(left)
+            yield left, cost
 
 
 def _hypotheses_in_logs(draft: Draft, cloud: Cloud) -> Draft:
     for hypothesis in draft.goal.hypotheses:
-        for left, _ in sides(draft.goal, hypothesis, cloud) if hypothesis.term.size > 3 else ():
+        for left, cost in sides(draft.goal, hypothesis, cloud) if hypothesis.term.size > 3 else ():
+            if cost > 0.5:
+                break
             draft = draft.then("apply_increasing", "log", hypothesis, left)
             draft = draft.then("keep", tuple(h for h in draft.goal.hypotheses if h != hypothesis))
             break
@@ -53,11 +72,8 @@ def take_logs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         forms.append(start(goal).then("factor"))
     everywhere = _hypotheses_in_logs(start(goal), cloud)
     for form in forms:
-        for left, count in sides(goal, form.goal.target, cloud):
-            has_exp = any(
-                base.op in ("exp", "gamma") for m in summands(form.goal.target.term) for base in factors(m)
-            )
-            cost = (0.1 if count == 2 else 0.35) + 0.3 * (not has_exp) + 0.1 * len(form.applied)
+        for left, cost in sides(goal, form.goal.target, cloud):
+            cost += 0.05 * len(form.applied)
             draft = form.then("apply_increasing", "log", form.goal.target, left)
             yield Move(draft, cost)
             if everywhere.applied:

@@ -29,7 +29,7 @@ from derive.kernel.terms import (
 )  # fmt: skip
 from derive.numeric.interval import Infinite, fraction
 from derive.search.cloud import Cloud, simplest_between
-from derive.search.draft import Move, atoms, fresh_variable, start
+from derive.search.draft import Later, Moves, atoms, dearer, fresh_variable, start
 from derive.search.techniques.derivatives import towards
 from derive.search.techniques.substitution import named
 
@@ -117,7 +117,7 @@ def _dominant_terms(part: Expr, cloud: Cloud) -> Iterator[tuple[Expr, float]]:
                     yield multiply(number(Fraction(near)), piece), 0.45
 
 
-def replace_by_bound(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+def replace_by_bound(goal: Goal, cloud: Cloud) -> Moves:
     term, found = goal.target.term, []
     if not goal.target.is_inequality or term.size > 400:
         return
@@ -140,13 +140,15 @@ def replace_by_bound(goal: Goal, cloud: Cloud) -> Iterator[Move]:
                 gain = len(atoms(term)) - len(atoms(substitute(term, {part: bound})))
                 found.append((cost - 0.04 * min(gain, 2), len(found), part, bound, side))
     for cost, _, part, bound, side in sorted(found)[:MAX_MOVES]:
-        operator = ">" if side > 0 else "<"
-        strict = goal.target.operator == ">" and part.op in ("floor", "ceil") and bound is not part.args[0]
-        step = fact(subtract(part, bound), operator if strict else operator + "=")
-        if step != goal.target:
-            draft, u = named(start(goal).then("have", step), part)
-            wider = Cloud(cloud.points | {u.name: cloud.values(part).value}, cloud.judges)
-            if not draft.refusal:
-                yield from (
-                    Move(d, cost + extra - 0.12) for d, extra in towards(draft, wider, u.name, bound, side)
-                )
+        yield Later(dearer(_replacing(goal, cloud, part, bound, side), cost - 0.12), cost)
+
+
+def _replacing(goal: Goal, cloud: Cloud, part: Expr, bound: Expr, side: int) -> Moves:
+    operator = ">" if side > 0 else "<"
+    strict = goal.target.operator == ">" and part.op in ("floor", "ceil") and bound is not part.args[0]
+    step = fact(subtract(part, bound), operator if strict else operator + "=")
+    if step != goal.target:
+        draft, u = named(start(goal).then("have", step), part)
+        wider = Cloud(cloud.points | {u.name: cloud.values(part).value}, cloud.judges)
+        if not draft.refusal:
+            yield from towards(draft, wider, u.name, bound, side)

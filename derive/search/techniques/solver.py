@@ -116,9 +116,20 @@ def _violated_instances(
     return None
 
 
+def _needs_axioms(goal: Goal, cloud: Cloud, functions: list[Expr]) -> bool:
+    """Whether the goal fails once its functions take their values from other points."""
+    mixed = cloud.with_values_of_other_points(functions)
+    holding = np.all(
+        [mixed.signs(h.term) > 0 if h.is_inequality else ~mixed.fails(h) for h in goal.hypotheses], axis=0
+    )
+    return cloud.judges and bool((mixed.fails(goal.target) & holding).any())
+
+
 def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
     functions = [a for term in all_terms(goal) for a in transcendental(term) if a.op not in ("floor", "ceil")]
     effort, seconds = EFFORT[level]
+    if functions and not level and _needs_axioms(goal, cloud, functions):
+        return
     methods = ["cells"]
     if level and not (level == 1 and functions):
         methods.append(

@@ -10,17 +10,26 @@ from derive.kernel.context import context, evident
 from derive.kernel.goal import Fact, Goal, fact
 from derive.kernel.polynomials import factored
 from derive.kernel.rules import essential
-from derive.kernel.terms import ZERO, divide, factors, is_rational_power, negate, subtract
+from derive.kernel.terms import ZERO, divide, factors, is_rational_power, linear, negate, subtract, summands
 from derive.numeric.interval import fraction
 from derive.search.cloud import Cloud
-from derive.search.draft import Draft, Move, all_terms, start
+from derive.search.draft import Draft, Move, all_terms, start, transcendental
 
 STEP = 0.01
 
 
 def forced_move(goal: Goal, cloud: Cloud) -> Move | None:
     """A move so surely good that nothing else need be tried on this goal."""
-    for step in (_fixed_variable, _normal_form, _solved_equation, _relevant_only, _spare_variable, _factored):
+    for step in (
+        _fixed_variable,
+        _solved_equation,
+        _normal_form,
+        _relevant_only,
+        _spare_variable,
+        _factored,
+        _in_logs,
+        _power_base,
+    ):
         draft = step(goal, cloud)
         if draft and not draft.refusal and draft.open != (goal,):
             return Move(draft, STEP)
@@ -69,10 +78,6 @@ def _relevant_only(goal: Goal, cloud: Cloud) -> Draft | None:
     for _ in goal.hypotheses:
         linked.update(*[h.term.variables for h in goal.hypotheses if h.term.variables & linked])
     kept = [h for h in goal.hypotheses if h.term.variables & linked]
-    for hypothesis in list(kept):
-        weaker = [h for h in kept if h != hypothesis and h.term.variables <= hypothesis.term.variables]
-        if len(hypothesis.term.variables) == 1 and evident(goal.under(weaker).showing(hypothesis)):
-            kept.remove(hypothesis)
     unused_integers = goal.integers - goal.variables
     return (
         start(goal).then("keep", tuple(kept)) if len(kept) < len(goal.hypotheses) or unused_integers else None
@@ -96,32 +101,62 @@ def _factored(goal: Goal, cloud: Cloud) -> Draft | None:
     return start(goal).then("factor") if smaller or evident(goal.showing(product)) else None
 
 
-def _needing_a_sign(goal: Goal) -> Iterator[tuple[Expr, bool]]:
-    """Terms whose unknown sign blocks the normal form, and whether they may have to be split on."""
+def _in_logs(goal: Goal, cloud: Cloud) -> Draft | None:
+    """Two products of powers are best compared by their logs, and two sums of logs as products."""
+    term, known = goal.target.term, context(goal)
+    parts = summands(term)
+    left = linear(p for p in parts.items() if p[1] > 0)
+    if len(parts) == 2 and any(b.op == "exp" and b.variables for m in parts for b in factors(m)):
+        if known.sign(left) > 0 and known.sign(subtract(left, term)) > 0:
+            return start(goal).then("apply_increasing", "log", goal.target, left)
+    elif len(parts) > 1 and all(
+        m.op == "log" and abs(c) <= 4 and not transcendental(m.args[0]) for m, c in parts.items()
+    ):
+        return start(goal).then("apply_increasing", "exp", goal.target, left)
+    return None
+
+
+def leaving_zero(goal: Goal, cloud: Cloud, term: Expr) -> Draft:
+    """Set apart the points where a term is 0: by continuity if that is simple, else by cases."""
+    known = context(goal)
+    for name in sorted(term.variables) if known.weak_sign(term) and cloud.size else ():
+        for edge in (b for b in bounds(goal, name) if b.hypothesis.operator == ">="):
+            draft = start(goal).then("interior", name, edge.hypothesis)
+            if not draft.refusal and context(draft.goal).sign(term):
+                if all(evident(g) for g in draft.open[:-1] if g.hypotheses == goal.hypotheses):
+                    return draft
+    return start(goal).then("cases", fact(term, ">" if known.range(term).high > 0 else "<"))
+
+
+def _power_base(goal: Goal, cloud: Cloud) -> Draft | None:
+    """A symbolic power has a normal form only once its base is known to be positive or 0."""
+    known = context(goal)
+    powers = [n for n in subexpressions(*all_terms(goal)) if n.op == "pow" and not is_rational_power(n)]
+    for base, exponent in sorted((n.args for n in powers), key=lambda pair: pair[0].size):
+        term = exponent if base is ZERO else base
+        if not known.sign(term) and not evident(goal.showing(Fact(term, "=="))):
+            needs_proof = cloud.sign(term) > 0 and not known.weak_sign(term)
+            return None if needs_proof else leaving_zero(goal, cloud, term)
+    return None
+
+
+def _needing_a_sign(goal: Goal) -> Iterator[Expr]:
+    """Terms whose unknown sign blocks the normal form."""
     for node in subexpressions(*all_terms(goal)):
-        if node.op == "pow" and not is_rational_power(node):
-            base, exponent = node.args
-            yield exponent if base is ZERO else base, True
-        elif node.op == "binomial":
-            yield subtract(*node.args), False
-        elif node.op == "log" or (node.op == "pow" and node.args[1].value.denominator > 1):
+        if node.op == "binomial":
+            yield subtract(*node.args)
+        elif node.op == "log" or (is_rational_power(node) and node.args[1].value.denominator > 1):
             parts = [base for base in factors(factored(node.args[0])) if base.variables]
-            yield from ((base, False) for base in parts if len(parts) > 1)
-        elif node.op == "pow" and node.args[1].value < 0:
-            yield node.args[0], False
+            yield from parts if len(parts) > 1 else ()
+        elif node.op == "pow" and (node.args[1].value < 0 or not is_rational_power(node)):
+            yield node.args[0]
 
 
 def signs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
-    known, settled = context(goal), []
-    for term, must_split in _needing_a_sign(goal):
-        if must_split and not known.sign(term):
-            if cloud.sign(term) > 0 and not known.weak_sign(term) and cloud.allows(Fact(term, ">")):
-                yield Move(start(goal).then("have", fact(term, ">")), STEP)
-            yield Move(
-                start(goal).then("cases", fact(term, ">" if known.range(term).high > 0 else "<")), 5 * STEP
-            )
-            return
-        if not must_split and not known.weak_sign(term) and (sign := cloud.sign(term)):
-            settled.append(fact(term, ">=" if sign > 0 else "<="))
-    if settled and goal.target not in settled:
-        yield Move(start(goal).having(*[f for f in settled if f.term is not goal.target.term]), 5 * STEP)
+    settled = []
+    for term in _needing_a_sign(goal):
+        if not context(goal).weak_sign(term) and (sign := cloud.sign(term)):
+            strict = fact(term, ">" if sign > 0 else "<")
+            settled.append(strict if cloud.allows(strict) else strict._replace(operator=">="))
+    if settled and all(f.term is not goal.target.term for f in settled):
+        yield Move(start(goal).having(*settled), STEP)
