@@ -96,7 +96,7 @@ def _recall(claim: Claim, file: Path, seconds: float) -> Result | None:
         point = _point(record["witness"])
         closed = point.keys() == set(claim.variables) and not any(v.variables for v in point.values())
         failure = certify(claim, point) if closed else None
-        return failure and result_at(claim, point, failure)
+        return result_at(claim, point, failure) if failure else None
     fields = record["tested"]
     if record["seal"] != _seal(file, seconds, fields):
         return None

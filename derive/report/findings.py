@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from derive.errors import suggestion
 from derive.formula.claim import Claim
-from derive.formula.tree import Expr, Relation, variable
+from derive.formula.tree import Expr, variable
 from derive.paper.model import Statement, Status
 from derive.paper.outcome import Outcome
-from derive.search.explain import Line, explain
+from derive.search.explain import Line, Part, explain
 from derive.search.result import Result, Verdict
-
-Part = str | Expr | Relation
 
 
 def _line(*parts: Part) -> Line:
     return Line(0, parts)
 
 
-def _point(point: Mapping[str, Expr]) -> list[Part]:
+def _point(point: Mapping[str, Expr]) -> Sequence[Part]:
     return [part for name, value in point.items() for part in (", ", variable(name), " = ", value)][1:]
 
 
@@ -53,7 +51,7 @@ def findings(outcome: Outcome) -> list[Line]:
     """What the verdict comes with."""
     if not (result := outcome.result):
         return [_line(text) for text in str(outcome.answer or outcome.reason).splitlines()]
-    lines = []
+    lines: list[Line] = []
     if result.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
         lines += _counterexample(result)
     elif result.verdict == Verdict.VACUOUS:

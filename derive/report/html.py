@@ -25,7 +25,7 @@ from derive.search.result import Verdict
 # Entries that neither use nor are used are left out of a graph that would have more nodes than this.
 MOST_NODES = 60
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-_TONES = {
+_TONES: dict[str, str] = {
     **dict.fromkeys([Verdict.PROVED, Status.PROVED], "proved"),
     Status.CONDITIONAL: "conditional",
     **dict.fromkeys(["cited", "argued", Status.ARGUED], "assumed"),
@@ -199,7 +199,8 @@ def html_report(
         f"<title>{escape(', '.join(plain(_title(paper)) for paper, _, _ in checked))}</title>",
         f"<style>\n{style}</style></head><body>",
         *(line for number, parts in enumerate(checked) for line in _Chapter(number, *parts).html()),
-        f'<h2>What the verdicts mean</h2><p class="note">{_MEANINGS}</p><p class="note">Checked by {run}.</p>',
+        f'<h2>What the verdicts mean</h2><p class="note">{_MEANINGS}</p>',
+        f'<p class="note">Checked by {run}.</p>',
         "</body></html>\n",
     ]
     return "\n".join(page)

@@ -1,0 +1,58 @@
+import time
+
+import pytest
+
+from derive import Claim
+from derive.paper import runner
+from derive.paper.model import Entry, Paper
+from derive.paper.outcome import exit_status
+from derive.paper.pool import Job
+from derive.paper.runner import Options, run_tasks, tasks_of
+
+
+def tasks(*names):
+    return tasks_of([Paper(entries=[Entry(name, Claim("1 < 2", name=name)) for name in names])])
+
+
+def hang_on_stuck(monkeypatch, seconds):
+    real = runner._job
+    stuck = Job(time.sleep, (60,), seconds)
+    monkeypatch.setattr(runner, "_job", lambda item, run: stuck if item.name == "stuck" else real(item, run))
+
+
+def test_a_killed_claim_is_unknown_and_keeps_its_place(monkeypatch):
+    hang_on_stuck(monkeypatch, 0.1)
+    outcomes = []
+    run_tasks(tasks("stuck", "a", "b"), Options(jobs=2), outcomes.append)
+    assert [(o.name, o.verdict) for o in outcomes] == [("stuck", "unknown"), ("a", "proved"), ("b", "proved")]
+    assert "time limit" in outcomes[0].result.reason
+
+
+def test_an_interrupt_delivers_what_ended_behind_a_slow_claim(monkeypatch):
+    hang_on_stuck(monkeypatch, 60)
+    outcomes, ticks = [], []
+
+    def interrupt_at_second():
+        ticks.append(None)
+        if len(ticks) == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_tasks(tasks("stuck", "a", "b"), Options(jobs=2), outcomes.append, interrupt_at_second)
+    assert [outcome.name for outcome in outcomes] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "status"),
+    [
+        ("proved cited argued", 0),
+        ("proved tested", 3),
+        ("unknown", 3),
+        ("tested refuted", 1),
+        ("undefined", 1),
+        ("vacuous", 1),
+        ("refuted error", 2),
+    ],
+)
+def test_exit_status(verdicts, status):
+    assert exit_status(verdicts.split()) == status
