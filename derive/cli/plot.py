@@ -93,7 +93,7 @@ def constant(name: str, targets: tuple[str, ...], settings: tuple[str, ...]) -> 
     """A constant over a range, on each route. Set one parameter to a range, and the others to values.
 
     \b
-    derive plot constant D theorem-1 --set alpha=1/2..4 --set C_M=16 --set B=1 --set r=1 -o D.pdf
+    derive plot constant D theorem-1 --set alpha=1/2..4 --set C_M=16 --set B=100 -o D.pdf
     """
     papers = load_targets(targets, settings if settings or targets else EXAMPLE_RANGE)
     statements = [statement for paper in papers for statement in paper.selected]

@@ -65,7 +65,12 @@ def _draw(ax: Axes, experiment: Experiment, height: Callable[[Decimal], float]) 
         raise InputError("this plot needs a range of levels, as in lambda=1/1000..1/10")
     rows = experiment.rows
     levels = [row.estimate.level for row in rows]
-    ax.set(xscale="log", yscale="log", xlabel=r"$\lambda$", xlim=(levels[0] / 1.15, levels[-1] * 1.15))
+    # No excess risk is above 1, so a critical level beyond that is left out.
+    span = [
+        *levels,
+        *(b.critical_level for b in rows[0].bounds if b.critical_level and b.critical_level <= 1),
+    ]
+    ax.set(xscale="log", yscale="log", xlabel=r"$\lambda$", xlim=(min(span) / 1.15, max(span) * 1.15))
     ax.tick_params(which="minor", labelleft=False)
     fixed = experiment.fixed
     shown = (
@@ -78,7 +83,7 @@ def _draw(ax: Axes, experiment: Experiment, height: Callable[[Decimal], float]) 
         heights = [math.nan if bound.value is None else height(bound.value) for bound in bounds]
         if np.isfinite(heights).any():
             ax.plot(levels, heights, label=bounds[0].name, **style)
-        if (critical := bounds[0].critical_level) and levels[0] <= critical <= levels[-1]:
+        if (critical := bounds[0].critical_level) and critical in span:
             label = bounds[0].name.replace("Theorem 1", "critical level")
             ax.axvline(critical, color=style["color"], linestyle=":", linewidth=1, label=label)
 
@@ -127,6 +132,6 @@ def plot_rates(set: Settings = (), ax: Axes | None = None) -> Axes:
         if np.min(nu) < 1 / 2 < np.max(nu):
             ax.contour(*surface, levels=[1 / 2], colors="black", linewidths=1.4)
             ax.plot([], [], color="black", label=r"$\nu = 1/2$: faster than $n^{-1/2}$ below this line")
-            ax.legend(loc="upper left")
+            ax.legend(loc="lower right")
         ax.set(xlabel=r"margin exponent $\alpha$", ylabel="entropy exponent $r$")
     return ax
