@@ -64,13 +64,14 @@ class Path:
         fixed = {name: value for name, value in self.closed.items() if not value.variables}
 
         def shown(formula: Expr) -> Expr:
-            return tidy(canonical(put(formula, fixed)))
+            term = canonical(put(formula, fixed))
+            rough = self.loose and term.op == "num" and term.value.denominator > 1000
+            return number(significant(term.value, 9)) if rough else tidy(term)
 
-        values = {
-            name: formula if name in self.loose else shown(formula)
-            for name, formula in sorted(self.formulas.items())
-            if name not in self.limits and not name.startswith(_SCALE)
-        }
+        stay = (
+            name for name in sorted(self.formulas) if not (name in self.limits or name.startswith(_SCALE))
+        )
+        values = {name: shown(self.formulas[name]) for name in stay}
         limits = {
             name: shown(end) if isinstance(end, Expr) else end for name, end in sorted(self.limits.items())
         }
@@ -183,7 +184,10 @@ class _Refiner:
                     yield replace(self._pinned(name, far, limit), time=EARLY)
             for mark in dict.fromkeys(marks) if speed.op != "exp" else [number(0)]:
                 for step in (number(1) / speed, -number(1) / speed):
-                    yield self._pinned(name, mark + step, mark)
+                    yield (path := self._pinned(name, mark + step, mark))
+                    if speed is TIME and {name, mark.name} <= self.path.loose:
+                        # Two variables can also meet where the later one is.
+                        yield replace(path, formulas=path.formulas | {mark.name: self.path.formulas[name]})
 
     def _scalings(self) -> Iterator[Path]:
         """The variables that are very large or small, all at once, each as a multiple of a power of time."""
@@ -231,24 +235,32 @@ class _Refiner:
         if self.path.height is None or self.path.end == 1:
             return
         names = [name for name in self._loose if name not in self.landscape.integer]
+        converged = False
         for _ in range(5 if names else 0):
             point = {name: self.path.formulas[name].value for name in names}
             shifts = newton_step(lambda move: self._height(self._shifted(move)), point)
             if not shifts or not (better := self._no_lower(self._shifted(shifts), 0)):
                 break
             self.path = better
-            if all(abs(shift) * 10**20 <= abs(point[name]) for name, shift in shifts.items()):
+            if converged := all(
+                0 < abs(shift) * 10**20 <= abs(point[name]) for name, shift in shifts.items()
+            ):
                 break
-        for name in self.landscape.integer.intersection(self._loose):
-            for direction in (1, -1):
-                self._stride(name, direction)
+        for name in self._loose:
+            if name in self.landscape.integer or (self.landscape.plan.unsolved and not converged):
+                self._stride(name)
 
-    def _stride(self, name: str, direction: int) -> None:
-        """Doubles cannot tell large integers apart, so stride on, halving the stride whenever it fails."""
-        for bits in range(self.path.formulas[name].value.numerator.bit_length(), -1, -1):
-            better = self._no_lower(self._shifted({name: Fraction(direction << bits)}), 0)
-            if better and better.height > self.path.height:
-                self.path = better
+    def _stride(self, name: str) -> None:
+        """Stride on with ever shorter steps: among integers, or up to the edge of an unsolved hypothesis."""
+        size = abs(self.path.formulas[name].value)
+        if name in self.landscape.integer:
+            steps = [Fraction(1 << bits) for bits in range(size.numerator.bit_length(), -1, -1)]
+        else:
+            steps = [size / 2**bits for bits in range(4, 100)]
+        for step in (way * size for size in steps for way in (1, -1)):
+            height = self._height(moved := self._shifted({name: step}))
+            if height is not None and height > self.path.height:
+                self._take_first([moved], 0)
 
     def finished(self) -> Path:
         """Drop the digits of loose variables that add nothing to the height as it is reported."""

@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any
 
-import numpy as np
-
 from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula
@@ -20,13 +18,13 @@ from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, domain_conditions, solve
 from derive.search.result import Verdict
-from derive.search.sampling import margin, sample
+from derive.search.sampling import sample
 from derive.solve.extrema import ExtremumProblem, solve_extremum
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import maximise_in_terms_of
 from derive.solve.problem import Answer, Problem, restated, variables_named
 from derive.solve.supremum import Enclosure, emptiness, maximise, negative
-from derive.solve.threshold import beyond, threshold
+from derive.solve.threshold import beyond, has_safe_end, threshold
 
 
 @dataclass(frozen=True, init=False)
@@ -96,22 +94,6 @@ class Best(Answer):
         from derive.formula.latex_printer import to_latex
 
         return self.stating_in_latex(rf"\text{{{self.kind} }} {to_latex(variable(self.problem.unknown))}")
-
-
-def failures(claim: Claim, cloud: Points) -> Any:
-    """Where in the cloud the claim is clearly false."""
-    return np.any(
-        [gap < -2 * error for gap, error in (margin(k, cloud, {}) for k in claim.conclusion.links)], axis=0
-    )
-
-
-def _larger_is_safer(claim: Claim, name: str, cloud: Points) -> bool:
-    failing, ranks = failures(claim, cloud), np.argsort(np.argsort(cloud[name]))
-    if failing.all() or not failing.any():
-        return True
-    return bool(
-        np.sort(ranks[failing])[-1] < len(ranks) * 0.9 or ranks[failing].mean() <= ranks[~failing].mean()
-    )
 
 
 def _solved_for(claim: Claim, name: str, cloud: Points) -> tuple[bool, Expr] | None:
@@ -192,7 +174,10 @@ def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
             proofs=(proof,) if proof else (),
         )
     solved = _solved_for(claim, name, cloud) if problem.in_terms_of or name not in claim.integer else None
-    least = solved[0] if solved else _larger_is_safer(claim, name, cloud)
+    safe_ends = (
+        upwards for upwards in (True, False) if has_safe_end(claim, name, upwards, seconds / 10, seed)
+    )
+    least = solved[0] if solved else next(safe_ends, True)
     found = solved and _by_formula(problem, *solved, deadline - monotonic(), seed)
     if not found and problem.in_terms_of:
         raise InputError(f"a formula for {name} needs a claim that can be solved for it", ("in_terms_of",))

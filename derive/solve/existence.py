@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from time import monotonic
@@ -19,7 +19,7 @@ from derive.numeric.arrays import approximate
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
-from derive.search.region import ABOVE, BELOW, constant_sign
+from derive.search.region import ABOVE, BELOW, constant_sign, isolate
 from derive.search.result import Verdict
 from derive.search.sampling import sample
 from derive.solve.landscape import SAMPLES, Landscape
@@ -133,7 +133,7 @@ def _depending(
     seed: int,
 ) -> Enclosure:
     """A bound in terms of the parameters, or a path to infinity on which they stay fixed."""
-    for example in islice(examples(landscape, parameters, seed), 0, 150, 50):
+    for example in islice(examples(landscape, parameters, seed, digits=2), 0, 900, 300):
         reached = reach(landscape.fixing(example), (deadline - monotonic()) / 10, seed)
         if reached and reached.value == math.inf:
             fixed = {name.name: tidy(canonical(_unwrapped(value))) for name, value in example.items()}
@@ -142,9 +142,13 @@ def _depending(
     found = maximise_in_terms_of(landscape, parameters, bounded, (deadline - monotonic()) / 3, seed)
     if isinstance(found.upper, Expr):
         return found
-    for formula in _generous_formulas(claim, parameters, seed):
+    return _first_proved(_generous_formulas(claim, parameters, seed), bounded, deadline, seed)
+
+
+def _first_proved(formulas: Iterable[Expr], bounded: Bounded, deadline: float, seed: int) -> Enclosure:
+    for formula in formulas:
         share = (deadline - monotonic()) / 2
-        plausible = share > 0 and not find_counterexample(bounded(formula), share / 10, seed, True)
+        plausible = share > 0 and not find_counterexample(bounded(formula), share / 20, seed, True)
         if plausible and (proof := find_proof(bounded(formula), share, seed)):
             return Enclosure(upper=formula, proofs=(proof,))
     return Enclosure()
@@ -157,6 +161,8 @@ def _unwrapped(value: Expr) -> Expr:
 def _concluded(
     problem: OrderProblem | EventualProblem, found: Enclosure, *established: Relation
 ) -> Existence:
+    if found.undefined:
+        return Existence(problem=problem, verdict=Verdict.UNDEFINED, failure=found.undefined)
     if found.lower == math.inf:
         return Existence(
             problem=problem, verdict=Verdict.REFUTED, lower=math.inf, upper=math.inf, place=found.place
@@ -195,7 +201,7 @@ def _one_way(problem: OrderProblem, small: Expr, large: Expr, seconds: float, se
     found = maximise(
         ratio, bounded, (deadline - monotonic()) / (2 if problem.depends_on else 1), seed, sharp=False
     )
-    if problem.depends_on and found.upper == math.inf:
+    if problem.depends_on and found.upper == math.inf and not found.undefined:
         found = _depending(claim, ratio, problem.depends_on, bounded, deadline, seed)
     if not isinstance(found.upper, Expr):
         return _concluded(problem, found)
@@ -225,19 +231,27 @@ def _eventual(problem: EventualProblem, seconds: float, seed: int) -> Existence:
     far = reach(Landscape.within(claim, variable(name)), seconds / 10, seed)
     if not far or far.value != math.inf:
         raise InputError(f"the hypotheses do not seem to let {name} grow without bound", ("large",))
-    found = threshold(
-        claim, name, True, (deadline - monotonic()) / (2 if problem.depends_on else 1), seed, sharp=False
-    )
-    if problem.depends_on and found.upper == math.inf:
-        failing = failing_region(claim, claim.conclusion.links[0], variable(name))
-        found = _depending(
-            claim,
-            failing,
-            problem.depends_on,
-            lambda bound: restated(claim, None, beyond(name, True, bound)),
-            deadline,
-            seed,
+
+    def bounded(bound: Expr) -> Claim:
+        return restated(claim, None, beyond(name, True, bound))
+
+    link, parameters = claim.conclusion.links[0], problem.depends_on
+    solved = [
+        tidy(canonical(b.value))
+        for b in isolate(link, name)
+        if frozenset() < b.value.variables <= set(parameters)
+    ]
+    found = _first_proved([*solved, *(value + 1 for value in solved)], bounded, deadline - seconds / 2, seed)
+    if found.upper == math.inf:
+        found = threshold(
+            claim, name, True, (deadline - monotonic()) * (0.2 if parameters else 0.7), seed, sharp=False
         )
+    if parameters and found.upper == math.inf:
+        found = _depending(
+            claim, failing_region(claim, link, variable(name)), parameters, bounded, deadline, seed
+        )
+    if found.upper == math.inf and found.lower != math.inf:
+        found = _first_proved((number(10**k) for k in (2, 9, 100)), bounded, deadline, seed)
     return _concluded(
         problem, found, *([beyond(name, True, found.upper)] if isinstance(found.upper, Expr) else [])
     )

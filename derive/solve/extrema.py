@@ -72,7 +72,8 @@ class Extremum(Answer):
             lines.append(where + self.stating(self.problem.kind))
         if self.place:
             reach = "approached" if self.place.limits else "attained"
-            lines.append(f"{reach if self.exact is not None else 'the best value met is'} {self.place}")
+            extreme = "largest" if self.problem.kind == "sup" else "smallest"
+            lines.append(f"{extreme if self.exact is None else reach} {self.place}")
         if self.verdict == Verdict.TESTED:
             lines.append("no closer bound was proved in the time allowed")
         return "\n".join(filter(None, lines))

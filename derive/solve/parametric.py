@@ -38,7 +38,7 @@ REGIMES = 4
 
 
 def examples(
-    landscape: Landscape, parameters: Sequence[str], seed: int, above: Expr | None = None
+    landscape: Landscape, parameters: Sequence[str], seed: int, above: Expr | None = None, digits: int = 6
 ) -> Iterator[dict[Expr, Expr]]:
     """Unremarkable values of the parameters, at which the height can exceed `above`.
 
@@ -49,12 +49,12 @@ def examples(
     with np.errstate(all="ignore"):
         real = np.array([[name not in landscape.integer] for name in parameters])
         plain = real & (np.abs(values * 2520 - np.rint(values * 2520)) < 0.05)
-        oddness = (np.abs(np.log(np.abs(values) + 1e-9) - 1.5 * ~real) + 9 * plain).sum(axis=0)
+        oddness = (np.abs(np.log(np.abs(values) + 1e-9) - 0.6 - ~real) + 9 * plain).sum(axis=0)
         if above:
             excess, error = evaluate(landscape.height - above, cloud)
             oddness[~(excess > 4 * error)] = np.inf
     for column in np.argsort(oddness, kind="stable")[: np.isfinite(oddness).sum()]:
-        sizes = [call("abs", number(significant(Fraction(abs(x)), 6))) for x in values[:, column]]
+        sizes = [call("abs", number(significant(Fraction(abs(x)), digits))) for x in values[:, column]]
         signed = [-size if x < 0 else size for size, x in zip(sizes, values[:, column], strict=True)]
         yield dict(zip(map(variable, parameters), signed, strict=True))
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     from derive.kernel.proof import Proof
 
 
+_BOTH_WAYS: tuple[Literal["down", "up"], ...] = ("down", "up")
+
+
 def variables_named(claim: Claim, key: str, names: Formula) -> tuple[str, ...]:
     """Read names that must be free variables of the claim."""
     read = tuple(dict.fromkeys(read_each(key, names, read_name)))
@@ -27,12 +31,14 @@ def variables_named(claim: Claim, key: str, names: Formula) -> tuple[str, ...]:
     return read
 
 
-def restated(claim: Claim, show: Relation | None = None, *given: Relation) -> Claim:
-    """The claim with another conclusion or further hypotheses."""
+def restated(
+    claim: Claim, show: Relation | None = None, *given: Relation, split: Iterable[Relation] = ()
+) -> Claim:
+    """The claim with another conclusion, further hypotheses, or further cases as a hint."""
     show, given = show or claim.show, (*claim.given, *given)
     present = show.variables.union(*(g.variables for g in given), *(body.variables for _, body in claim.let))
     integer = [name for name in claim.integer if name in present]
-    return Claim(show, given, integer, claim.let, claim.name, use=claim.use, split=claim.split)
+    return Claim(show, given, integer, claim.let, claim.name, use=claim.use, split=(*claim.split, *split))
 
 
 @dataclass(frozen=True, init=False)
@@ -85,7 +91,7 @@ class Answer:
         return {**fields, "exact": self.exact is not None, **self.place.to_json(), **failure}
 
     def stating(self, subject: str) -> str:
-        """Such as "sup = e - 2 = 0.718282..." or "0.169971 <= sup <= 0.169972"."""
+        """Such as "sup = e - 2, in [0.718281828, 0.718281829]" or "0.169971 <= sup <= 0.169972"."""
         if self.exact is None:
             return f"{self.lower} <= {subject} <= {self.upper}"
         return f"{subject} = {self.exact}{_in_decimals(self.exact)}"
@@ -115,6 +121,7 @@ def _in_decimals(value: Bound) -> str:
     if not isinstance(value, Expr) or value.variables or str(value).lstrip("-").replace(".", "").isdigit():
         return ""
     try:
-        return f" (about {decimal(value, 9)})"
+        down, up = (decimal(value, 9, rounding) for rounding in _BOTH_WAYS)
+        return f" = {down}" if down == up else f", in [{down}, {up}]"
     except Undecided:
         return ""

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from time import monotonic
 
 import numpy as np
 
 from derive.formula.claim import Claim
-from derive.formula.tree import Expr, Relation, variable
-from derive.numeric.point import leaf
+from derive.formula.tree import Expr, Relation, number, variable
 from derive.search.counterexample import find_counterexample
-from derive.search.guessing import decimal_of
 from derive.search.plan import links_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, REVERSED
 from derive.search.result import Verdict
 from derive.search.sampling import sample
-from derive.solve.best import BestProblem, failures, solve_best
+from derive.solve.best import BestProblem, solve_best
+from derive.solve.closed_form import significant
 from derive.solve.landscape import SAMPLES
 from derive.solve.problem import restated
 from derive.solve.threshold import beyond
@@ -44,12 +44,13 @@ def _safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Exp
     cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
     if not len(values := np.unique(cloud[name])):
         return []
-    failing = cloud[name][failures(claim, cloud)]
     safe, gap = [], True
     for x in np.unique(np.quantile(values, np.linspace(0, 1, TRIALS), method="nearest")):
-        value = leaf(decimal_of(float(x)))
+        value = number(significant(Fraction(x), 3))
         at_value = restated(claim, None, Relation.of(variable(name), "==", value))
-        fails = x in failing or bool(find_counterexample(at_value, seconds / TRIALS, seed, False))
+        if not len(sample(at_value.hypotheses, claim.variables, claim.integer, 16, seed)[name]):
+            continue
+        fails = bool(find_counterexample(at_value, seconds / TRIALS, seed, False))
         safe += [value] if gap and not fails else []
         gap = fails
     return safe

@@ -11,9 +11,13 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from derive.formula.claim import Claim
 from derive.formula.tree import Expr, Relation, number
+from derive.kernel.context import context
+from derive.kernel.paths import Tail
+from derive.numeric.arrays import approximate
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch, find_proof
 from derive.search.result import Result, Verdict
+from derive.solve.approach import Path
 from derive.solve.attainment import Attained, attain, plainest
 from derive.solve.closed_form import significant
 from derive.solve.landscape import Landscape, Peak, climb, normalised
@@ -77,6 +81,21 @@ def _loose_bounds(value: Fraction) -> Iterator[Expr]:
         yield number(significant(value + margin * (abs(value) or 1), 5, "up"))
 
 
+def _around_peak(landscape: Landscape, path: Path) -> list[Relation]:
+    """Cases that part the hill, where intervals do best, from the tails, where there is room for calculus."""
+    known, cuts = context(Tail(landscape.hypotheses).outside), []
+    for name, value in path.closed.items():
+        if name.name in landscape.variables and len(landscape.variables) <= 2 and not path.limits:
+            x, span = float(approximate(value, {})[0]), known.range(name)
+            for way, end in ((-1, float(span.low)), (1, float(span.high))):
+                cut = x + way * min(0.75 * abs(end - x), 3 * max(abs(x), 1))
+                if math.isfinite(cut) and cut != x:
+                    cuts.append(
+                        Relation.of(name, ">" if way > 0 else "<", number(significant(Fraction(cut), 2)))
+                    )
+    return cuts
+
+
 class _Search:
     def __init__(self, landscape: Landscape, bounded: Bounded, seconds: float, seed: int) -> None:
         self.landscape, self.bounded, self.seconds, self.seed = landscape, bounded, seconds, seed
@@ -120,7 +139,11 @@ class _Search:
         if min(seconds, self.left) <= 0:
             return None
         if bound not in self.searches:
-            self.searches[bound] = ProofSearch(self.bounded(bound), self.seed)
+            claim = self.bounded(bound)
+            exact = self.reached and bound is self.reached.guess
+            cuts = [] if exact or not self.reached else _around_peak(self.landscape, self.reached.path)
+            hinted = restated(claim, split=[cut for cut in cuts if cut.variables <= set(claim.variables)])
+            self.searches[bound] = ProofSearch(hinted, self.seed)
         return self.searches[bound].run(min(seconds, self.left))
 
     def sharp(self, reached: Attained, seconds: float) -> Enclosure | None:

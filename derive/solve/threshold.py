@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
+from fractions import Fraction
 from time import monotonic
 
 from derive.formula.claim import Claim
-from derive.formula.tree import NEGATED, Expr, Relation, call, variable
+from derive.formula.tree import NEGATED, Expr, Relation, call, number, variable
 from derive.numeric.point import leaf, rational_of, value_at
 from derive.search.prover import find_proof
 from derive.search.region import Link
+from derive.search.sampling import sample
 from derive.solve.landscape import Landscape
 from derive.solve.place import Bound
 from derive.solve.problem import restated
@@ -30,13 +32,32 @@ def _next_integer(bound: Bound) -> Bound:
     return leaf(rational_of(value_at(call("floor", bound) + 1))) if isinstance(bound, Expr) else bound
 
 
+def _furthest_failure(
+    claim: Claim, name: str, upwards: bool, seconds: float, seed: int
+) -> tuple[Landscape, Fraction | float]:
+    """The link of the claim that fails furthest out, and how far that is."""
+    links, height = claim.conclusion.links, variable(name) if upwards else -variable(name)
+    regions = [failing_region(claim, link, height) for link in links]
+    reached = ((region, reach(region, seconds / len(links), seed)) for region in regions)
+    return max(((region, r.value if r else -math.inf) for region, r in reached), key=lambda pair: pair[1])
+
+
+def has_safe_end(claim: Claim, name: str, upwards: bool, seconds: float, seed: int) -> bool:
+    """Whether some admissible values seem to lie beyond all those at which the claim fails."""
+    furthest = _furthest_failure(claim, name, upwards, seconds, seed)[1]
+    if isinstance(furthest, float):
+        return furthest < 0
+    past = (furthest + (abs(furthest) or Fraction(1)) / 10**4) * (1 if upwards else -1)
+    hypotheses = (*claim.hypotheses, beyond(name, upwards, number(past)))
+    return abs(past) > 1e300 or bool(len(sample(hypotheses, claim.variables, claim.integer, 64, seed)[name]))
+
+
 def threshold(
     claim: Claim, name: str, upwards: bool, seconds: float, seed: int, sharp: bool = True
 ) -> Enclosure:
     """Upwards: the claim holds wherever the variable is at least `upper`, and the least such number is at
     least `lower`. `upper` is -inf if the claim holds everywhere. Downwards is the mirror image."""
     deadline, links = monotonic() + seconds, claim.conclusion.links
-    height = variable(name) if upwards else -variable(name)
     first = _next_integer if name in claim.integer else lambda bound: bound
 
     def bounded(bound: Expr) -> Claim:
@@ -44,13 +65,10 @@ def threshold(
         assert isinstance(start, Expr)
         return restated(claim, None, beyond(name, upwards, start if upwards else negative(start)))
 
-    regions = [failing_region(claim, link, height) for link in links]
-    if len(regions) > 1:
-        reached = [reach(region, seconds / 4 / len(regions), seed) for region in regions]
-        regions = [
-            max(zip(regions, reached, strict=True), key=lambda r: r[1].value if r[1] else -math.inf)[0]
-        ]
-    found = maximise(regions[0], bounded, deadline - monotonic(), seed, sharp)
+    region = failing_region(claim, links[0], variable(name) if upwards else -variable(name))
+    if len(links) > 1:
+        region = _furthest_failure(claim, name, upwards, seconds / 4, seed)[0]
+    found = maximise(region, bounded, deadline - monotonic(), seed, sharp)
     if found.lower == -math.inf and (proof := find_proof(claim, max(0, deadline - monotonic()), seed)):
         found = Enclosure(-math.inf, -math.inf, proofs=(proof,), tight=True)
     found = replace(found, lower=first(found.lower), upper=first(found.upper))
