@@ -249,15 +249,17 @@ def _theorem_2(paper: Paper) -> None:
     )
     s.step("tail", "exp(1 - t) <= tail", text="Its bound, at this $t$.", let=[t], any=opaque)
     exponent = paper["proposition-3"].rates["lambda_n"].exponent
+    in_alpha = substitute(exponent, kappa=KAPPA)
+    s.constant(
+        "lambda_n_alpha", f"n^({simplified(in_alpha)})", r"$\lambda_n$ in terms of $\alpha$", kind="rate"
+    )
     s.step(
-        "rate-in-alpha",
-        f"{substitute(exponent, kappa=KAPPA)} == -(1 + alpha)/(2 + alpha + alpha*rho)",
-        text=r"The exponent of $\lambda_n$ in terms of $\alpha$,",
+        "rate-in-alpha", f"n^({in_alpha}) == lambda_n_alpha", text=r"The critical level in terms of $\alpha$,"
     )
     s.step(
         "rate-with-hard-margin",
         f"{substitute(exponent, kappa=1)} == -1/(1 + rho)",
-        text=r"and for $\alpha = \infty$.",
+        text=r"and its exponent for $\alpha = \infty$.",
         when="alpha=inf",
     )
     s.argue(

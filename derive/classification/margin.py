@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive import Paper, differentiate, simplified, solve_for, substitute
 from derive.classification.wording import HARD_MARGIN
 
-SECTION = "The margin condition"
+SECTION = "Consequences of the margin condition"
 KAPPA = "(1 + alpha)/alpha"
 # With a hard margin, |2 eta - 1| >= 2 t_0 on all of a set of mass m.
 HARD_C_M = solve_for("c_M", "2*t_0*m == c_M*m")
@@ -32,6 +32,7 @@ def _definitions(paper: Paper) -> None:
         "0 <= eta <= 1",
         "The excess risk of a fair coin at one point.",
     )
+    s.argue("integrate", r"Its excess risk is the mean of this over $\mu$.", use="fair-coin")
 
     s = paper.statement(
         "margin",
@@ -169,6 +170,7 @@ def _remarks(paper: Paper) -> None:
         ["abs(eta - 1/2) >= t_0", "0 < m <= 1"],
         r"The least value of the integrand, times the mass $m$ of $G$.",
     )
+    s.argue("integrate", "The integral in (10) is at least that product.", use="hard-margin")
 
 
 def _lemma_1(paper: Paper) -> None:

@@ -27,6 +27,8 @@ from derive.formula.sympy_bridge import expression_from_sympy, to_sympy
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, replace, variable
 
+LONGEST_TO_COLLECT = 80  # nodes; a longer formula is unreadable in any form, and slow to collect
+
 
 def substitute(formula: Formula, /, **values: Formula) -> Expr:
     """Put formulas in place of names, all at once, simplifying nothing."""
@@ -60,6 +62,8 @@ def closed_form(expr: Expr, positive: Collection[str]) -> Expr:
     """The same value in fewer symbols if possible, given only that those names are positive."""
     if not expr.variables <= set(positive):
         return expr
+    if expr.size > LONGEST_TO_COLLECT:
+        return tidy(expr)
     try:
         collected = expression_from_sympy(_product(_powers(_positive(expr, ()), cautious=True)))
     except InputError:  # it has no real value, which checking will report

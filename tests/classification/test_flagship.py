@@ -155,3 +155,10 @@ def test_a_constant_set_by_hand_is_checked(id, settings, holds):
 def test_show_lists_the_statements_and_finds_an_equation():
     assert "(14) (16) (17) (18)" in CliRunner().invoke(main, ["show"]).output
     assert CliRunner().invoke(main, ["show", "(29)", "--no-check"]).output.startswith("kl-chi2: ")
+
+
+def test_every_analytic_step_is_proved():
+    verdicts = check(paper, timeout=60).verdicts
+    assert {
+        name for name, verdict in verdicts.items() if verdict not in ("proved", "cited", "argued")
+    } == set()
