@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
 from multiprocessing.connection import Connection, wait
 from time import monotonic
@@ -42,13 +43,14 @@ class Job(Generic[T]):
     function: Callable[..., T]
     args: tuple[Any, ...]
     seconds: float
+    imports: tuple[str, ...] = ()  # modules that it would otherwise import on its own clock
 
     def __post_init__(self) -> None:
         check_timeout(self.seconds)
 
     @property
     def hard_limit(self) -> float:
-        return self.seconds + min(0.3 + self.seconds / 20, 2.0)
+        return self.seconds + min(0.5 + self.seconds / 20, 2.0)
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,8 @@ def _exit_with_parent() -> None:
 
 def _answer(connection: Connection, request: bytes) -> bytes:
     job = pickle.loads(request)  # This imports the job's modules.
+    for module in job.imports:
+        import_module(module)
     connection.send_bytes(b"")  # Its clock starts.
     return pickle.dumps(job.function(*job.args))
 

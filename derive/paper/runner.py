@@ -16,6 +16,10 @@ from derive.paper.outcome import ERROR, Outcome
 from derive.paper.pool import Job, Lost, run_jobs
 from derive.search.result import Result, Verdict
 
+# The search imports Hypothesis only when a claim is left to testing. Under a shorter limit than this,
+# that would use up the claim's time, so it is imported first.
+SHORT_TIMEOUT = 5.0
+
 
 @dataclass(frozen=True)
 class Options:
@@ -58,11 +62,13 @@ def _blanks(paper: Paper) -> Iterator[Outcome]:
 
 
 def _job(item: Any, options: Options) -> Job[tuple[Any, bool]]:
+    seconds = options.timeout
+    imports = ("derive.search.testing",) if seconds < SHORT_TIMEOUT else ()
     if isinstance(item, Claim):
-        return Job(decide_with_cache, (item, options.timeout, options.seed, options.cache), options.timeout)
+        return Job(decide_with_cache, (item, seconds, options.seed, options.cache), seconds, imports)
     from derive.paper.problems import solve
 
-    return Job(solve, (item, options.timeout, options.seed), options.timeout)
+    return Job(solve, (item, seconds, options.seed), seconds, imports)
 
 
 def _filled(blank: Outcome, value: tuple[Any, bool] | Lost | InputError) -> Outcome:

@@ -50,14 +50,15 @@ def _counterexample(result: Result) -> Iterator[Line]:
 def findings(outcome: Outcome) -> list[Line]:
     """What the verdict comes with."""
     if not (result := outcome.result):
-        return [_line(text) for text in str(outcome.answer or outcome.reason).splitlines()]
+        texts = str(outcome.answer or outcome.reason).splitlines()
+        return [Line((len(text) - len(text.lstrip())) // 2, (text.strip(),)) for text in texts]
     lines: list[Line] = []
     if result.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
         lines += _counterexample(result)
     elif result.verdict == Verdict.VACUOUS:
         lines.append(_line("the hypotheses contradict each other, so the claim says nothing"))
     elif result.verdict == Verdict.TESTED:
-        lines.append(_line(f"not proved; it held at {result.points:,} admissible points"))
+        lines.append(_line(f"not proved; admissible points tried: {result.points:,}, and it held at each"))
     if result.reason:
         lines.append(_line(result.reason))
     if outcome.proved_range:

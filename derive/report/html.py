@@ -98,7 +98,7 @@ class _Chapter:
         if outcome.item is not None and not outcome.result:
             yield f'<p class="note">{escape(str(outcome.item))}</p>'
         if lines := findings(outcome):
-            yield f'<div class="findings">{self._lines(lines)}</div>'
+            yield f'<div class="findings{"" if outcome.result else " plain"}">{self._lines(lines)}</div>'
         if plot := self.plots.get(index):
             source = f"data:image/svg+xml;base64,{b64encode(plot).decode()}"
             yield f'<img alt="The sides of the claim near that point" src="{source}">'

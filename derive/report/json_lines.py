@@ -52,9 +52,7 @@ def json_line(outcome: Outcome, explain: bool = False) -> str:
         "route": (step and step.route) or None,
         "source": (step and step.source) or None,
         "text": step.text if step and not step.claim else None,
-        "explanation": ["  " * line.depth + str(line).lstrip() for line in reasoning(outcome)]
-        if explain
-        else None,
+        "explanation": ["  " * line.depth + str(line) for line in reasoning(outcome)] if explain else None,
         "file": outcome.file or None,
         "line": outcome.line,
         "cached": outcome.cached or None,

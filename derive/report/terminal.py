@@ -35,7 +35,7 @@ def styled(verdict: str, width: int = 0) -> str:
 
 def details(outcome: Outcome, explain: bool) -> list[str]:
     lines = findings(outcome) + (reasoning(outcome) if explain else [])
-    return [INDENT + "  " * line.depth + printable(str(line).lstrip()) for line in lines]
+    return [INDENT + "  " * line.depth + printable(str(line)) for line in lines]
 
 
 def paragraph(outcome: Outcome, explain: bool) -> str:
