@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from contextlib import suppress
 
 import click
@@ -15,7 +16,7 @@ from derive.paper.model import Entry, Paper
 from derive.paper.outcome import exit_status
 from derive.paper.pool import Lost, run_job
 from derive.search.result import Verdict
-from derive.solve.rates import Rate, RateProblem, solve_rate
+from derive.solve.rates import Rate, RateComparison, RateProblem, solve_rate
 from derive.solve.rates.solver import compare_problems
 
 
@@ -70,7 +71,8 @@ def command(
         except InputError as error:
             raise InputError(error.cause, ("versus", *error.place[1:])) from None
     problems = _with_settings(problems, settings)
-    answer = run_job(compare_problems if problems[1:] else solve_rate, *problems, timeout, seconds=timeout)
+    solve: Callable[..., Rate | RateComparison] = compare_problems if problems[1:] else solve_rate
+    answer = run_job(solve, *problems, timeout, seconds=timeout)
     if isinstance(answer, Lost):
         answer = Rate(problems[0], Verdict.UNKNOWN, reason=answer.reason, seconds=answer.seconds)
     click.echo(json.dumps(answer.to_json()) if as_json else answer.to_latex() if as_latex else str(answer))

@@ -19,7 +19,7 @@ FIT = r"""\providecommand{\derivefit}[1]{\begingroup\setbox0\hbox{$\displaystyle
 
 _WIDE = 30  # symbols; fewer fit on any line
 _BREAK_BRACKETS = 70  # symbols between a pair of brackets
-_MOST_SYMBOLS = 400  # in one unbreakable piece; more cannot be read once shrunk
+_MOST_SYMBOLS = 250  # in one unbreakable piece; more cannot be read once shrunk
 _TOKEN = re.compile(
     r"\\(?:left|right)(?![A-Za-z])\s*(?:\\[A-Za-z]+|\\?.)|\\(?:begin|end)\{\w+\}|\\[A-Za-z]+|\\?.", re.S
 )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from derive.formula.claim import Claim
 from derive.formula.latex_printer import to_latex
@@ -21,7 +20,7 @@ from derive.report.latex_values import (
     settings_in_words,
     value_of,
 )
-from derive.search.explain import Line
+from derive.search.explain import Line, Part
 from derive.solve.rates import Rate
 from derive.solve.rates.result import alternatives_to_latex
 
@@ -38,10 +37,17 @@ PREAMBLE = rf"""\documentclass[10pt]{{article}}
 \newcommand{{\step}}[2]{{\par\addvspace{{8pt}}\pagebreak[2]\textbf{{#1}} {{\small[\textsc{{#2}}]}}\enspace}}
 \newcommand{{\remark}}[1]{{\hskip 1.5em\relax{{\small #1}}}}
 \newcommand{{\shown}}[1]{{{{\par\nopagebreak\leftskip=2em\hangindent=2em\parskip=4pt #1\par}}}}
-\newcommand{{\aside}}[2]{{{{\par\small\parskip=2pt\leftskip=\dimexpr2em+1em*#1\relax\hangindent=1em #2\par}}}}
+\newcommand{{\aside}}[2]{{{{\par\small\parskip=2pt\leftskip=\dimexpr2em+1.3em*#1\relax#2\par}}}}
 \newcommand{{\labelled}}[2]{{{{\par\leftskip=3em\leavevmode\llap{{\makebox[3em][l]{{#1}}}}#2\par}}}}"""
 DEEPEST = 10  # levels of a proof that are shown by indenting
 LONG_FORM = 60  # nodes; a longer closed form is left to macros.tex
+LONG_WORKING = 160  # nodes; a longer formula within a proof is left to `derive check --explain`
+
+
+def _readable(part: Part) -> Part:
+    sides = part.sides if isinstance(part, Relation) else () if isinstance(part, str) else (part,)
+    too_long = sum(side.size for side in sides) > LONG_WORKING
+    return "[a long formula, which derive check prints with its explanation]" if too_long else part
 
 
 class _Writer:
@@ -80,12 +86,16 @@ class _Writer:
         return ", ".join(clauses) + "." * bool(clauses)
 
     def lines(self, lines: Sequence[Line], opening: str = "") -> Iterator[str]:
-        """Sentences that follow each other at one depth make a paragraph."""
-        for depth, run in groupby(lines, lambda line: min(line.depth, DEEPEST)):
-            words = [sentence(line.parts, self.notation) for line in run]
-            joined = "".join(f"{part}\n" if part.endswith(".") else f"{part};\n" for part in words[:-1])
-            yield rf"\aside{{{depth}}}{{{opening}{joined}{words[-1]}}}"
-            opening = ""
+        """Sentences at one depth make a paragraph, but one that heads a deeper part starts afresh."""
+        paragraphs: list[tuple[int, str]] = []
+        for line, following in zip(lines, [*lines[1:], Line(0, ())], strict=False):
+            words = sentence(map(_readable, line.parts), self.notation)
+            if paragraphs and paragraphs[-1][0] == line.depth >= following.depth:
+                before = paragraphs.pop()[1]
+                words = f"{before}{'' if before.endswith('.') else ';'}\n{words}"
+            paragraphs.append((line.depth, words))
+        for index, (depth, words) in enumerate(paragraphs):
+            yield rf"\aside{{{min(depth, DEEPEST)}}}{{{opening * (not index)}{words}}}"
 
     def rate(self, rate: Rate) -> Iterator[str]:
         order = rf" \asymp {rate.to_latex(self.notation)}" * rate.solved

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cmp_to_key, partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 from flint import fmpq
@@ -177,7 +177,7 @@ def _least_order(problem: RateProblem, cell: Cell) -> Optimum:
         raise Refusal(
             f"for large {problem.large}, no tuning meets the constraints and makes the formula defined"
         )
-    least = min(bounds, key=cmp_to_key(lambda a, b: cell.peek(*(a - b).scales)))
+    least = reduce(lambda a, b: b if cell.peek(*(a - b).scales) > 0 else a, bounds)
     for case in explore(cell, False, partial(_read, problem)):
         optimum = _attain(least, case, problem, cell)
         if optimum and all(cell.nonnegative(*(bound - optimum.value).scales) for bound in bounds):

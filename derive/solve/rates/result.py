@@ -54,7 +54,8 @@ class Regime:
     @property
     def has_small_constant(self) -> bool:
         """Whether the tuning uses epsilon_0, which stands for any small enough positive constant."""
-        return any(EPSILON_NAME in part.variables for part in (*self.tuning.values(), *self.settings))
+        formulas = (*self.tuning.values(), *(setting.sides[1] for setting in self.settings))
+        return any(EPSILON_NAME in formula.variables for formula in formulas)
 
     def to_json(self) -> dict[str, Any]:
         return {
