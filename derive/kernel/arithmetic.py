@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 import z3
-from flint import arb, ctx, fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from derive.formula.tree import Expr, subexpressions
 from derive.kernel.axioms import Instance
@@ -19,7 +19,7 @@ from derive.kernel.goal import Fact, Goal, facts_of, require
 from derive.kernel.normal import simplified
 from derive.kernel.polynomials import Polynomial, Ring, TooLarge
 from derive.kernel.terms import is_rational_power, summands
-from derive.numeric.interval import MINUS_INF, End, fraction, lower_end
+from derive.numeric.interval import MINUS_INF, End, fraction, shortened
 
 METHODS = ("cells", "linearised", "integer")
 MAX_SECONDS = 60
@@ -57,14 +57,11 @@ def _polynomial(polynomial: Polynomial) -> str:
     return f"(+ 0.0 {' '.join(products)} 0.0)"
 
 
-def _short_lower_bound(end: End) -> End:
-    if end is MINUS_INF or end.height_bits() <= 2 * BOUND_BITS:
-        return end
-    with ctx.workprec(BOUND_BITS):
-        end = lower_end(arb(end))
-    if end is MINUS_INF or end.height_bits() <= MAX_BOUND_SIZE:
-        return end
-    return fmpq(0) if end > 0 else MINUS_INF
+def _plain_bound(low: End) -> End:
+    """Z3 is slow on very long numbers."""
+    return (
+        low if low is MINUS_INF or low.height_bits() <= MAX_BOUND_SIZE else fmpq(0) if low > 0 else MINUS_INF
+    )
 
 
 class Abstraction:
@@ -73,6 +70,7 @@ class Abstraction:
     def __init__(self, goal: Goal, instances: Sequence[Instance]) -> None:
         self.known = known = context(goal)
         self.obligations = Obligations(goal)
+        self.degree = 0
         groups = [self._clauses(instance) for instance in instances]
         facts = [*goal.hypotheses, goal.target.negated()]
         facts += [f for given in facts for f in implied(given.term) if f not in facts and not known.shows(f)]
@@ -86,9 +84,8 @@ class Abstraction:
         ]
         self.ring = Ring(*terms, *roots, basis=_exponential_basis(terms))
         self.ring.quotient(goal.target.term)
-        units = range(len(self.ring.generators))
-        self.atoms = [self.ring.monomial(tuple(int(i == j) for j in units)) for i in units]
-        self.constraints = [c for i in units for c in self._about_generator(i, roots)]
+        self.atoms = self.ring.atoms
+        self.constraints = [c for i in range(len(self.atoms)) for c in self._about_generator(i, roots)]
         self.constraints += [self._formula(f, "true") for f in facts]
         self.instances = [f"(and true {' '.join(map(self._implication, group))})" for group in groups]
 
@@ -114,9 +111,9 @@ class Abstraction:
 
     def _about_generator(self, index: int, roots: list[Expr]) -> Iterable[str]:
         (base, is_exp), unit = self.ring.generators[index]
-        bounds = self.known.range(self.atoms[index])
+        bounds = shortened(self.known.range(self.atoms[index]), BOUND_BITS)
         for side, name in ((bounds, f"x{index}"), (bounds.negated(), f"(- x{index})")):
-            if (low := _short_lower_bound(side.low)) is not MINUS_INF:
+            if (low := _plain_bound(side.low)) is not MINUS_INF:
                 yield f"({'>' if side.low_open or low < side.low else '>='} {name} {_number(low)})"
         if (
             not is_exp
@@ -145,6 +142,7 @@ class Abstraction:
                 if d and self.known.sign(atom) > 0:
                     top = top / generator**d
         parts = []
+        self.degree = max(self.degree, int(top.total_degree()))
         if fact.is_inequality:
             constant, divisors = bottom.factor()
             top = top * constant

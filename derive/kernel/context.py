@@ -10,9 +10,10 @@ from derive.formula.tree import Expr, call, number, variable
 from derive.kernel.goal import Fact, Goal
 from derive.kernel.polynomials import factored
 from derive.kernel.terms import ONE, factors, is_rational_power, linear, primitive, remembered, summands
-from derive.numeric.interval import NONNEGATIVE, POSITIVE, REALS, Interval, exact, image
+from derive.numeric.interval import INF, MINUS_INF, NONNEGATIVE, POSITIVE, REALS, Interval, exact, image
 
-_ALLOWED = {">": POSITIVE, ">=": NONNEGATIVE, "==": Interval.point(exact(0))}
+_ZERO = exact(0)
+_ALLOWED = {">": POSITIVE, ">=": NONNEGATIVE, "==": Interval.point(_ZERO)}
 _INVERSES = {"exp": call("log", ONE), "log": call("exp", ONE)}
 _POWER = Expr("pow", (ONE, ONE))
 MAX_FACTORED_SIZE = 80
@@ -36,6 +37,16 @@ def _affine(term: Expr) -> tuple[Interval, Expr, Interval]:
 def _oriented(term: Expr) -> Expr:
     term = primitive(term)[1]
     return linear([(term, Fraction(-1))]) if next(iter(summands(term).values()), 1) < 0 else term
+
+
+def _signs(values: Interval) -> Interval:
+    """All the numbers that have a sign found among the values."""
+    return Interval(
+        _ZERO if values.low >= 0 else MINUS_INF,
+        _ZERO if values.high <= 0 else INF,
+        values.positive,
+        values.negative,
+    )
 
 
 class Context:
@@ -67,6 +78,8 @@ class Context:
             if term.op == "add" and found.low < 0 < found.high:
                 self._ranges[term] = found  # a known sum may contain this one
                 found = found.meet(self._range_beside_known_sums(summands(term)))
+                if found.low < 0 < found.high and term.size <= MAX_FACTORED_SIZE:
+                    found = found.meet(self._sign_of_difference(term))
         elif term in self._bounds:
             found = found.meet(self._bounds[term])
         if (found.low == 0 or found.high == 0) and self._is_nonzero(term):
@@ -89,6 +102,23 @@ class Context:
                     total = total.plus(self.range(m).times(_point(parts.get(m, 0) - ratio * known.get(m, 0))))
                 found = found.meet(total)
         return found
+
+    def _sign_of_difference(self, term: Expr) -> Interval:
+        """f(u) - f(v) has the sign of u - v for an increasing f; and a sum has that of its factored form."""
+        if len(term.args) == 2:
+            (a, c), (b, d) = summands(term).items()
+            if (
+                c == -d
+                and a.op == b.op
+                and (
+                    a.op in ("exp", "log")
+                    or (is_rational_power(a) and a.args[1] is b.args[1] and 0 < a.args[1].value < 1)
+                )
+            ):
+                return _signs(self.range(linear([(a.args[0], c), (b.args[0], d)])))
+            if (product := factored(term)).op != "add":
+                return _signs(self.range(product))
+        return REALS
 
     def _is_nonzero(self, term: Expr) -> bool:
         if term.op in ("mul", "abs", "pow"):

@@ -122,6 +122,11 @@ class Ring:
         self._quotients[term] = total / shared, common / shared
         return self._quotients[term]
 
+    @property
+    def atoms(self) -> list[Expr]:
+        """What each of the polynomials' variables stands for."""
+        return [with_one_exponential(base) for base in self._bases]
+
     def monomial(self, degrees: tuple[int, ...]) -> Expr:
         return _monomial(tuple([(g, int(d)) for g, d in zip(self._bases, degrees, strict=False) if d]))
 

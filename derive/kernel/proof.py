@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from derive.formula.claim import Claim
-from derive.kernel import arithmetic, boxes, calculus_rules, rules
+from derive.kernel import arithmetic, boxes, calculus_rules, coefficients, rules
 from derive.kernel.goal import Goal, ProofError, require
 
 __all__ = ["RULES", "Proof", "ProofError", "Step", "subgoals", "verify"]
@@ -15,11 +15,11 @@ __all__ = ["RULES", "Proof", "ProofError", "Step", "subgoals", "verify"]
 RULES: dict[str, Callable[..., list[Goal]]] = {
     rule.__name__: rule
     for rule in (
-        rules.evident, rules.simplify, rules.factor, rules.expand, rules.scale, rules.have, rules.cases,
+        rules.evident, rules.simplify, rules.factor, rules.scale, rules.have, rules.cases,
         rules.integer_cases, rules.contrapose, rules.keep, rules.both_ways, rules.through,
         rules.apply_increasing, rules.define, rules.rewrite, rules.use, rules.induction,
         calculus_rules.eliminate, calculus_rules.interior, calculus_rules.monotone, calculus_rules.concave, calculus_rules.critical,
-        arithmetic.arithmetic, boxes.bisect,
+        arithmetic.arithmetic, boxes.bisect, coefficients.coefficients,
     )
 }  # fmt: skip
 

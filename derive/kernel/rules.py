@@ -7,10 +7,9 @@ from fractions import Fraction
 from derive.formula.claim import Claim
 from derive.formula.tree import Expr, Relation, variable
 from derive.kernel.context import Context, context
-from derive.kernel.domain import Obligations, is_trivial, with_domain
+from derive.kernel.domain import Obligations, implied, is_trivial, with_domain
 from derive.kernel.goal import FALSE, Fact, Goal, fact, facts_of, require
 from derive.kernel.normal import normal, simplified
-from derive.kernel.polynomials import expanded
 from derive.kernel.terms import (
     MINUS_ONE,
     ONE,
@@ -20,6 +19,7 @@ from derive.kernel.terms import (
     divide,
     factors,
     function,
+    multiply,
     negate,
     product,
     substitute,
@@ -56,6 +56,15 @@ def evident(goal: Goal) -> list[Goal]:
     return []
 
 
+def _plainest_first(given: Fact) -> tuple[int, int, int, int]:
+    return (
+        len(given.term.variables),
+        given.term.size,
+        given.term.order,
+        (">", "==", ">=", "!=").index(given.operator),
+    )
+
+
 def simplify(goal: Goal) -> list[Goal]:
     """Bring the target and the hypotheses to normal form."""
     known = context(goal)
@@ -66,9 +75,13 @@ def simplify(goal: Goal) -> list[Goal]:
         for old, new in zip(goal.hypotheses, facts, strict=True)
     ]
     result = Goal((), fact(simplified(goal.target.term, known), goal.target.operator), goal.integers)
-    for hypothesis in sorted(
-        facts, key=lambda f: (len(f.term.variables), f.term.size, f.term.order, f.operator)
+    # The normal form may hide the sign of what is under a root or a logarithm, or divides.
+    for needed in (
+        f for old in (goal.target, *goal.hypotheses) for f in implied(old.term) if f.operator != "=="
     ):
+        if sign := known.sign(needed.term):
+            facts.append(fact(simplified(needed.term, known), ">" if sign > 0 else "<"))
+    for hypothesis in sorted(facts, key=_plainest_first):
         result = with_domain(result, hypothesis.term)
         if hypothesis.term.op in ("mul", "pow"):
             hypothesis = essential(hypothesis, context(result))
@@ -96,11 +109,6 @@ def essential(target: Fact, known: Context) -> Fact:
 def factor(goal: Goal) -> list[Goal]:
     """Factor the target, and drop the factors of evident strict sign."""
     return [goal.showing(essential(goal.target, context(goal)))]
-
-
-def expand(goal: Goal) -> list[Goal]:
-    """Multiply out the target."""
-    return [goal.showing(fact(expanded(goal.target.term), goal.target.operator))]
 
 
 def scale(goal: Goal, divisor: Expr) -> list[Goal]:
@@ -167,12 +175,13 @@ def through(goal: Goal, lower: Expr, strict_first: bool) -> list[Goal]:
 
 
 def apply_increasing(goal: Goal, name: str, relation: Fact, left: Expr) -> list[Goal]:
-    """Write the target or a hypothesis as `left` against the rest, and apply log or exp to both sides."""
-    require(name in ("log", "exp"), "the function is not log or exp")
-    right = subtract(left, relation.term)
+    """Write the target or a hypothesis as `left` against the rest, and apply log, exp or square to both sides."""
+    require(name in ("log", "exp", "square"), "the function is not log, exp or square")
+    sides = left, subtract(left, relation.term)
     obligations = Obligations(goal).defined(left)
-    obligations.need([fact(side, ">") for side in (left, right) if name == "log"])
-    applied = fact(subtract(function(name, left), function(name, right)), relation.operator)
+    obligations.need([fact(side, ">" if name == "log" else ">=") for side in sides if name != "exp"])
+    images = [multiply(side, side) if name == "square" else function(name, side) for side in sides]
+    applied = fact(subtract(*images), relation.operator)
     if relation in goal.hypotheses:
         return [*obligations.open, obligations.goal.assuming(applied)]
     require(relation == goal.target, "there is no such hypothesis")

@@ -313,16 +313,16 @@ _FUNCTIONS: dict[str, Callable[..., Interval]] = {
 }
 
 
-def _shortened(x: Interval, bits: int) -> Interval:
-    """Round outward any end that has grown long, so that arithmetic stays fast."""
-    low, high = x.low, x.high
-    if low is not MINUS_INF and low.height_bits() > 8 * bits:
-        with ctx.workprec(bits):
-            x = Interval(lower_end(arb(low)), high, x.low_open, x.high_open)
-    if high is not INF and high.height_bits() > 8 * bits:
-        with ctx.workprec(bits):
-            x = Interval(x.low, -lower_end(arb(-high)), x.low_open, x.high_open)
-    return x
+def _short_low(low: End, bits: int) -> End:
+    if low is MINUS_INF or low.height_bits() <= 2 * bits:
+        return low
+    with ctx.workprec(bits):
+        return lower_end(arb(low))
+
+
+def shortened(x: Interval, bits: int) -> Interval:
+    """Round outward any end that is much longer than `bits`, so that arithmetic stays fast."""
+    return Interval(_short_low(x.low, bits), -_short_low(-x.high, bits), x.low_open, x.high_open)
 
 
 @lru_cache(maxsize=4096)
@@ -338,11 +338,11 @@ def image(node: Expr, args: list[Interval], bits: int = BITS) -> Interval:
         case "add":
             return reduce(Interval.plus, args)
         case "mul":
-            return _shortened(reduce(Interval.times, args), bits)
+            return shortened(reduce(Interval.times, args), 4 * bits)
         case "neg":
             return args[0].negated()
         case "div":
-            return _shortened(args[0].times(args[1].reciprocal()), bits)
+            return shortened(args[0].times(args[1].reciprocal()), 4 * bits)
         case "abs":
             return args[0].absolute()
     previous, ctx.prec = ctx.prec, bits

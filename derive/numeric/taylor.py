@@ -9,7 +9,7 @@ from typing import Any
 from flint import arb, arb_series, ctx
 
 from derive.formula.tree import Expr, fold
-from derive.numeric.interval import BITS, REALS, Interval, exact, from_ball
+from derive.numeric.interval import BITS, REALS, End, Interval, exact, from_ball
 
 ORDER = 8
 _ENTIRE = ("exp", "sin", "cos", "atan", "erf", "erfc")
@@ -74,3 +74,13 @@ def taylor_enclosure(term: Expr, span: Interval) -> Interval:
         for degree in reversed(range(ORDER)):
             total = total * offset + middle[degree]
         return from_ball(total)
+
+
+def order_of_zero(term: Expr, point: End) -> int | None:
+    """The first derivative that is certainly not 0 at the point, if the term is analytic there."""
+    with ctx.workprec(2 * BITS):
+        try:
+            series = _coefficients(term, arb(point))
+        except _NotAnalytic:
+            return None
+        return next((k for k in range(ORDER + 1) if series[k] > 0 or series[k] < 0), None)

@@ -11,7 +11,7 @@ from derive.formula.tree import Expr, Relation
 from derive.kernel.goal import Fact, Goal
 from derive.kernel.terms import ZERO
 from derive.numeric.arrays import Array, Mask, Values, evaluate
-from derive.search.sampling import sample, select
+from derive.search.sampling import sample
 
 SIZE = 600
 SAFETY = 8  # a value counts as non-zero when it is this many times its rounding error
@@ -25,12 +25,9 @@ class Cloud:
         self._known: dict[Expr, Values] = {}
 
     @staticmethod
-    def of(goal: Goal, seed: int, judges: bool) -> Cloud:
+    def of(goal: Goal, seed: int, judges: bool, variables: frozenset[str] = frozenset()) -> Cloud:
         relations = [Relation.of(h.term, h.operator, ZERO) for h in goal.hypotheses]
-        return Cloud(sample(relations, sorted(goal.variables), goal.integers, SIZE, seed), judges)
-
-    def where(self, chosen: Mask) -> Cloud:
-        return Cloud(select(self.points, chosen), self.judges)
+        return Cloud(sample(relations, sorted(goal.variables | variables), goal.integers, SIZE, seed), judges)
 
     def with_values_of_other_points(self, terms: list[Expr]) -> Cloud:
         mixed = Cloud(self.points, self.judges)

@@ -38,15 +38,19 @@ def _decide(claim: Claim, clock: Clock, timeout: float, seed: int) -> Result:
     # A claim with no admissible point is true too, but `vacuous` is what its author needs to hear.
     vacuity = None if inhabited else ProofSearch(claim, seed, vacuous=True)
     proof = None
-    for proving, refuting in ROUNDS:
+    for turn, (proving, refuting) in enumerate(ROUNDS):
         seconds = proving * timeout / (2 if vacuity else 1)
         if vacuity and (empty := vacuity.run(min(seconds, clock.left))):
             return _by_proof(empty)
         proof = proof or search.run(min(seconds, clock.left))
-        if proof and (not vacuity or proving > ROUNDS[0][0]):
+        if proof and (not vacuity or turn):
             return _by_proof(proof)
         seconds = min(refuting * timeout, clock.left)
-        if seconds > 0 and not proof and (found := find_counterexample(claim, seconds, seed, thorough=True)):
+        if (
+            seconds > 0
+            and not proof
+            and (found := find_counterexample(claim, seconds, seed + turn, thorough=True))
+        ):
             return found
     # Hypothesis is slow to import, and most claims are decided without it.
     from derive.search.testing import test_claim

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from derive.formula.tree import Expr, subexpressions, variable
 from derive.kernel.context import evident
+from derive.kernel.domain import implied
 from derive.kernel.goal import Fact, Goal, ProofError
 from derive.kernel.proof import Step, subgoals
-from derive.kernel.terms import is_rational_power, remembered
+from derive.kernel.terms import is_rational_power, negate, remembered
 from derive.search.cloud import Cloud
 
 _ALGEBRAIC = ("num", "var", "const", "add", "mul")
@@ -109,6 +110,12 @@ def complexity(goal: Goal) -> float:
 
 def all_terms(goal: Goal) -> list[Expr]:
     return [goal.target.term, *[h.term for h in goal.hypotheses]]
+
+
+def is_sign_condition(goal: Goal, hypothesis: Fact) -> bool:
+    """Whether the hypothesis only gives the sign of a part of the target."""
+    terms = hypothesis.term, negate(hypothesis.term)
+    return any(f.term in terms for f in implied(goal.target.term))
 
 
 def fresh_variable(goal: Goal) -> Expr:

@@ -17,7 +17,7 @@ from derive.kernel.terms import ONE, ZERO, linear, summands
 Part = str | Expr | Relation
 _REVERSED = {">": "<", ">=": "<=", "==": "==", "!=": "!="}
 # Steps that a reader would not be told of.
-_SILENT = ("keep", "eliminate", "expand", "simplify")
+_SILENT = ("keep", "eliminate", "simplify")
 
 
 class Line(NamedTuple):
@@ -90,12 +90,14 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
                 "Interval arithmetic confirms this"
                 + (" on each piece of the range." if goal.variables else ".")
             ]
+        case "coefficients", _:
+            return ["Measured from the ends of the ranges, this polynomial has no negative coefficient."]
         case "factor", _:
             return ["Factor, and drop the factors of known sign."]
         case "scale", (divisor,):
             return ["Divide by ", tidy(divisor), "."]
         case "apply_increasing", (name, relation, _):
-            action = "Take logs" if name == "log" else "Exponentiate"
+            action = {"log": "Take logs", "exp": "Exponentiate", "square": "Square both sides"}[name]
             return [action, *([" in ", shown(relation)] if relation in goal.hypotheses else []), "."]
         case "define", (name, term):
             return ["Put ", Relation.of(variable(name), "==", tidy(term)), "."]

@@ -11,7 +11,7 @@ import numpy as np
 
 from derive.formula.claim import Claim
 from derive.kernel.domain import is_trivial
-from derive.kernel.goal import FALSE, Goal, ProofError
+from derive.kernel.goal import FALSE, Fact, Goal, ProofError
 from derive.kernel.proof import Proof, Step, starting_goals
 from derive.search.clock import Clock, running
 from derive.search.cloud import SIZE, Cloud
@@ -20,6 +20,8 @@ from derive.search.techniques import techniques_for
 from derive.search.techniques.hints import hinted
 
 EVIDENT = Step("evident")
+REPETITION = 0.08  # for each open goal that has the same target
+SUNK = 0.3
 NEXT_MOVE = 0.005  # each further move of one technique waits a little longer
 
 
@@ -46,6 +48,12 @@ class _Attempt:
     children: list[_Node]
 
     @property
+    def cost(self) -> float:
+        """A move looks better once all but one of its goals are proved."""
+        is_last = len(self.children) > 1 and sum(not child.proof for child in self.children) == 1
+        return self.move.cost * (SUNK if is_last else 1)
+
+    @property
     def current(self) -> _Node | None:
         return next((child for child in reversed(self.children) if not child.proof), None)
 
@@ -60,6 +68,7 @@ class ProofSearch:
         self._nodes: dict[Goal, _Node] = {}
         self._clouds: dict[tuple[object, ...], Cloud] = {}
         self._queue: list[tuple[float, int, _Node]] = []
+        self._alike: dict[Fact, list[_Node]] = {}
         self._order = count()
         self._root = _Node(Goal((), FALSE, frozenset()), Cloud({}), cost=0.0, agenda=[])
         self._starts = starting_goals(claim, vacuous)
@@ -156,7 +165,7 @@ class ProofSearch:
             return
         if child:
             child.wanted_by.append(attempt)
-            self._wake(child, owner.cost + attempt.move.cost, owner.looks)
+            self._wake(child, owner.cost + attempt.cost, owner.looks)
             return
         owner.proof = attempt.move.draft.completed([c.proof for c in attempt.children if c.proof])
         for waiting in owner.wanted_by:
@@ -169,6 +178,10 @@ class ProofSearch:
                 node.agenda.append((0.0, next(self._order), hinted(self._claim, node.goal, node.cloud)))
             techniques, is_tidy = techniques_for(node.goal, node.cloud)
             node.looks = complexity(node.goal) if is_tidy else min(parent_looks, complexity(node.goal))
+            if is_tidy:
+                alike = self._alike.setdefault(node.goal.target, [])
+                node.looks += REPETITION * min(sum(not other.proof for other in alike), 8)
+                alike.append(node)
             for technique, wait in techniques:
                 heappush(node.agenda, (wait, next(self._order), technique))
         node.cost, node.asleep = min(cost, node.cost), False
@@ -179,8 +192,8 @@ class ProofSearch:
                 if (child := attempt.current) and child not in seen:
                     seen.add(child)
                     pending.append(child)
-                    if child.asleep or above.cost + attempt.move.cost < child.cost:
-                        child.cost, child.asleep = min(child.cost, above.cost + attempt.move.cost), False
+                    if child.asleep or above.cost + attempt.cost < child.cost:
+                        child.cost, child.asleep = min(child.cost, above.cost + attempt.cost), False
                         self._schedule(child)
 
 

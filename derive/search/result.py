@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ class Result:
     claim: Claim
     verdict: Verdict
     seconds: float = 0.0
-    proof: Proof | None = None  # proved, vacuous
+    proof: Proof | None = field(default=None, repr=False)  # proved, vacuous
     witness: dict[str, Expr] | None = None  # refuted, undefined: an exact value for each variable
     sides: tuple[str, ...] = ()  # refuted: each side's value at the witness, as a decimal
     undefined: Expr | None = None  # undefined: the sub-expression that has no value

@@ -18,6 +18,7 @@ from derive.search.techniques import (
     replacement,
     solver,
     substitution,
+    tangency,
     tidying,
 )  # fmt: skip
 
@@ -27,8 +28,10 @@ _TECHNIQUES: list[tuple[Technique, float]] = [
     (partial(solver.arithmetic, level=0), 0.1),
     (derivatives.monotone, 0.15),
     (logarithms.take_logs, 0.2),
-    (cases.kinks, 0.2),
+    (logarithms.square, 0.12),
+    (cases.kinks, 0.1),
     (partial(bisection.bisect, boxes=40), 0.25),
+    (tangency.from_equality, 0.3),
     (indirect.other_relations, 0.3),
     (substitution.generalise, 0.3),
     (derivatives.isolate_function, 0.3),

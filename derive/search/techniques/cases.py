@@ -10,7 +10,7 @@ from derive.formula.tree import Expr, number, replace, subexpressions, variable
 from derive.kernel.calculus import derivative
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal, fact
-from derive.kernel.terms import ONE, subtract
+from derive.kernel.terms import ONE, negate, substitute, subtract
 from derive.numeric.interval import MINUS_INF, Infinite, fraction
 from derive.search.cloud import Cloud, simplest_between
 from derive.search.draft import Move, all_terms, atoms, start
@@ -19,8 +19,43 @@ from derive.search.techniques.roots import plain_points
 from derive.search.techniques.tidying import leaving_zero
 
 
+def _branches(relation: Fact, kink: Expr) -> list[Fact]:
+    values = (kink.args[0], negate(kink.args[0])) if kink.op == "abs" else kink.args
+    return [fact(substitute(relation.term, {kink: value}), relation.operator) for value in values]
+
+
+def _kinks_in(term: Expr) -> list[Expr]:
+    return [a for a in atoms(term) if a.op in ("abs", "min", "max")]
+
+
+def _unfolded_hypothesis(goal: Goal, cloud: Cloud, hypothesis: Fact, kink: Expr) -> Move:
+    """A bound on a maximum is a pair of bounds, or a choice between two."""
+    branches = _branches(hypothesis, kink)
+    holding = [b for b in branches if cloud.allows(b)]
+    if not holding:
+        return Move(start(goal).then("cases", branches[0]), 0.1)
+    spent = (hypothesis, *[b.negated() for b in branches])
+    draft = start(goal).having(*holding)
+    return Move(draft.then("keep", tuple(h for h in draft.goal.hypotheses if h not in spent)), 0.03)
+
+
 def kinks(goal: Goal, cloud: Cloud) -> Iterator[Move]:
-    found = [a for term in all_terms(goal) for a in atoms(term) if a.op in ("abs", "min", "max")]
+    in_target = _kinks_in(goal.target.term)
+    for hypothesis in goal.hypotheses if cloud.size else ():
+        own = [k for k in _kinks_in(hypothesis.term) if k not in in_target]
+        if own and hypothesis.is_inequality:
+            yield _unfolded_hypothesis(goal, cloud, hypothesis, own[-1])
+            break
+    for kink in in_target[-1:] if cloud.size and goal.target.is_inequality else ():
+        branches = _branches(goal.target, kink)
+        if all(cloud.allows(b) and cloud.defines(b.term) for b in branches):
+            known = all(b in goal.hypotheses for b in branches)
+            switch = kink.args[0] if kink.op == "abs" else subtract(*kink.args)
+            yield Move(
+                start(goal).then("cases", fact(switch, ">=")) if known else start(goal).having(*branches),
+                0.05,
+            )
+    found = [a for term in all_terms(goal) for a in _kinks_in(term)]
     for rank, kink in enumerate(list(dict.fromkeys(found))[:2]):
         switch = kink.args[0] if kink.op == "abs" else subtract(*kink.args)
         if sign := cloud.sign(switch):
@@ -33,7 +68,7 @@ def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     known = context(goal)
     nodes = list(subexpressions(*all_terms(goal)))
     under_roots = [n.args[0] for n in nodes if n.op == "pow" and not known.is_integer(n.args[1])]
-    in_products = [a for n in nodes if n.op == "mul" for a in n.args if a.op in ("var", "log")]
+    in_products = [a for n in nodes if n.op == "mul" for a in n.args if a.op == "var"]
     costs = dict.fromkeys(under_roots, 0.1)
     costs |= {term: 0.4 for term in in_products if term not in costs}
     for term in [t for t in costs if known.weak_sign(t) and not known.sign(t)][:2]:
@@ -59,7 +94,7 @@ def _turning_cuts(x: Expr, slope: Expr, cloud: Cloud) -> Iterator[Expr]:
 def split_range(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     term = goal.target.term
     for name in smooth_variables(goal, cloud) if atoms(term) else ():
-        x, cost = variable(name), 0.25 * len(term.variables)
+        x, cost = variable(name), 0.35 * len(term.variables)
         for point in plain_points(term, name):
             side = cloud.signs(subtract(x, point))
             at_point = replace(term, {x: point})

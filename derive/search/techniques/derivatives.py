@@ -105,7 +105,12 @@ def towards(begin: Draft, cloud: Cloud, name: str, point: Expr | None, side: int
         for strictly in (False, True)[: 1 + (operator == ">")]:
             arguments = name, point, one_side, by_limit, strictly
             draft = _with_signs(begin, cloud, lambda d, a=arguments: d.then("monotone", *a))
-            if not draft.refusal:
+            meets_the_point = (
+                strictly
+                and point is not None
+                and not cloud.allows(Fact(subtract(variable(name), point), "!="))
+            )
+            if not draft.refusal and not meets_the_point:
                 is_split = draft.applied[-1][0] == "cases"
                 yield Move(draft, 0.5 if is_split else 0.12 + _difficulty(draft.goal, term) + 0.1 * by_limit)
 
@@ -146,7 +151,8 @@ def _moves(begin: Draft, cloud: Cloud, name: str) -> Moves:
         if len(points) > 1 and not cloud.sign(subtract(*points[:2])):
             points.append(function("max" if side > 0 else "min", *points[:2]))
         for rank, point in enumerate(points[:4]):
-            yield Later(dearer(towards(begin, cloud, name, point, side), 0.1 * rank), 0.1 * rank)
+            extra = 0.1 * rank + (point.size / 150 if point else 0)
+            yield Later(dearer(towards(begin, cloud, name, point, side), extra), extra)
     if not side or not cloud.judges:
         plain = list(_towards_first(begin, cloud, name, plain_points(goal.target.term, name)))
         yield from plain or [Later(_towards_a_root(begin, cloud, name), 0.2 + slope.size / 1000)]

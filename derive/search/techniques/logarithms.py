@@ -8,10 +8,11 @@ from fractions import Fraction
 from derive.formula.tree import Expr
 from derive.kernel.context import context
 from derive.kernel.goal import FALSE, Fact, Goal
+from derive.kernel.polynomials import factored
 from derive.kernel.rules import essential
 from derive.kernel.terms import ONE, factors, linear, primitive, subtract, summands
 from derive.search.cloud import Cloud
-from derive.search.draft import Draft, Move, start
+from derive.search.draft import Draft, Move, is_sign_condition, start, transcendental
 
 
 def _weight(term: Expr) -> int:
@@ -39,7 +40,11 @@ def sides(goal: Goal, relation: Fact, cloud: Cloud) -> Iterator[tuple[Expr, floa
     term = relation.term
     sign = cloud.sign if cloud.size else context(goal).sign
     parts, groups = [linear([p]) for p in summands(term).items()], _by_exponential(term)
-    options = [(groups[0], 0.1)] if len(groups) == 2 else []
+    plain = all(
+        len(summands(group)) == 1 or not transcendental(factored(group)) or factored(group).op != "add"
+        for group in groups
+    )
+    options = [(groups[0], 0.1 if plain else 0.5)] if len(groups) == 2 else []
     for part in sorted(parts, key=_weight, reverse=True)[:3] if len(parts) > 1 else ():
         if _weight(part):
             alone = all(sign(other) == -sign(part) for other in parts if other is not part)
@@ -57,13 +62,35 @@ def sides(goal: Goal, relation: Fact, cloud: Cloud) -> Iterator[tuple[Expr, floa
 
 def _hypotheses_in_logs(draft: Draft, cloud: Cloud) -> Draft:
     for hypothesis in draft.goal.hypotheses:
-        for left, cost in sides(draft.goal, hypothesis, cloud) if hypothesis.term.size > 3 else ():
+        for left, cost in (
+            sides(draft.goal, hypothesis, cloud)
+            if hypothesis.term.size > 3 and not is_sign_condition(draft.goal, hypothesis)
+            else ()
+        ):
             if cost > 0.5:
                 break
             draft = draft.then("apply_increasing", "log", hypothesis, left)
             draft = draft.then("keep", tuple(h for h in draft.goal.hypotheses if h != hypothesis))
             break
     return draft
+
+
+def square(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """Put the terms with one square root on one side, and square."""
+    reduced = essential(goal.target, context(goal))
+    form = start(goal) if reduced == goal.target else start(goal).then("factor")
+    parts = summands(reduced.term)
+    roots = {
+        m: tuple(b for b, k in factors(m).items() if k.denominator == 2 and b.op == "add") for m in parts
+    }
+    kinds = list(dict.fromkeys(roots.values()))
+    for kind in [k for k in kinds if k][: 1 if len(kinds) == 2 else 3] if 2 <= len(kinds) <= 4 else ():
+        part = linear(p for p in parts.items() if roots[p[0]] == kind)
+        left = part if cloud.sign(part) > 0 else subtract(reduced.term, part)
+        if cloud.sign(left) > 0 and cloud.sign(subtract(left, reduced.term)) > 0:
+            yield Move(
+                form.then("apply_increasing", "square", reduced, left), 0.05 if len(kinds) == 2 else 0.4
+            )
 
 
 def take_logs(goal: Goal, cloud: Cloud) -> Iterator[Move]:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.formula.tree import Expr
-from derive.kernel.context import context, evident
-from derive.kernel.goal import Fact, Goal, fact
-from derive.kernel.polynomials import expanded
+from derive.kernel.context import context
+from derive.kernel.goal import Goal, fact
 from derive.kernel.rules import essential
 from derive.kernel.terms import factors
 from derive.search.cloud import Cloud
@@ -18,12 +17,12 @@ def factor(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     product = essential(goal.target, context(goal))
     parts = sorted((base for base in factors(product.term) if base.op != "num"), key=lambda base: base.size)
     draft = start(goal) if product == goal.target else start(goal).then("factor")
-    if evident(goal.showing(Fact(expanded(product.term), product.operator))):
-        yield Move(draft.then("expand"), 0.0)
+    if not (by_coefficients := start(goal).then("coefficients")).refusal:
+        yield Move(by_coefficients, 0.0)
     elif len(parts) > 1 or product.term.op == "pow":
         yield from _by_factors(Move(draft, 0.05), parts, cloud)
     elif product != goal.target:
-        yield Move(draft, 0.3 * product.term.size / goal.target.term.size)
+        yield Move(draft, 0.1 if product.term.size <= goal.target.term.size else 1.0)
 
 
 def _by_factors(move: Move, parts: list[Expr], cloud: Cloud) -> Iterator[Move]:

@@ -66,6 +66,9 @@ def _standard_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
             yield multiply(TWO, subtract(power(u, HALF), ONE)), 0.8
         case "exp":
             yield from (
+                (other, 0.3) for other in atoms(goal.target.term) if other.op == "exp" and other is not part
+            )
+            yield from (
                 (add(ONE, u), 0.5),
                 (divide(ONE, subtract(ONE, u)), 0.5),
                 (add(ONE, u, power(u, TWO)), 0.7),
@@ -89,7 +92,8 @@ def _stated_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
         ):
             parts = affine_parts(hidden, u.name)
             if parts and parts[0] is not ZERO:
-                yield negate(divide(parts[1], parts[0])), 0.15
+                bound = negate(divide(parts[1], parts[0]))
+                yield bound, 0.15 + bound.size / 150
     span = context(goal).range(part)
     for end, direction in ((span.low, 1), (-span.high, -1)):
         if not isinstance(end, Infinite) and end.height_bits() < 400 and (atoms(part) or part.op != "add"):
@@ -101,6 +105,19 @@ def _stated_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
                 ),
                 0.3,
             )
+
+
+def _observed_bounds(part: Expr, cloud: Cloud) -> Iterator[tuple[Expr, float]]:
+    """Simple numbers at, or a little beyond, the extremes seen."""
+    values = cloud.accurate(part)
+    for direction in (1, -1) if np.isfinite(values).any() and part.size > 5 else ():
+        low = float(np.nanmin(direction * values))
+        if 1e-3 < abs(low) < 1e5:
+            for slack in (0.002, 0.15):
+                yield (
+                    number(direction * simplest_between(low - slack * abs(low), low + 1e-9 * abs(low))),
+                    0.55,
+                )
 
 
 def _dominant_terms(part: Expr, cloud: Cloud) -> Iterator[tuple[Expr, float]]:
@@ -128,6 +145,7 @@ def replace_by_bound(goal: Goal, cloud: Cloud) -> Moves:
             *_stated_bounds(part, goal),
             *_standard_bounds(part, goal),
             *_dominant_terms(part, cloud),
+            *_observed_bounds(part, cloud),
         ):
             side = cloud.sign(subtract(part, bound)) if cloud.defines(bound) else 0
             relaxed = replace(term, {part: bound})

@@ -9,7 +9,7 @@ import numpy as np
 import z3
 
 from derive.formula.tree import Expr, number, subexpressions
-from derive.kernel.arithmetic import abstracted, is_unsatisfiable, new_solver
+from derive.kernel.arithmetic import Abstraction, abstracted, is_unsatisfiable, new_solver
 from derive.kernel.axioms import Instance
 from derive.kernel.context import context
 from derive.kernel.goal import Goal
@@ -21,6 +21,8 @@ from derive.search.draft import Move, all_terms, start, transcendental
 # For each level: Z3's steps, and the seconds after which it is stopped if it has not counted them.
 EFFORT = [(20_000, 0.1), (60_000, 0.25), (600_000, 1.2)]
 MAX_CANDIDATES = [0, 40, 80]
+# On polynomials of high degree, Z3 heeds neither limit.
+MAX_DEGREE = [10, 14, 22]
 MAX_ROUNDS = 10
 
 
@@ -85,12 +87,18 @@ def _constant_comparisons(
             yield from (Instance("log order", pair) for pair in ((u, multiply(c, v)), (v, multiply(c, u))))
 
 
+def _is_too_steep(abstraction: Abstraction, level: int) -> bool:
+    return abstraction.degree > MAX_DEGREE[level] * (4 if len(abstraction.atoms) == 1 else 1)
+
+
 def _violated_instances(
     goal: Goal, fixed: list[Instance], cloud: Cloud, method: str, level: int
 ) -> list[Instance] | None:
     """Enough of the candidates to leave Z3 no model, if there are enough."""
     candidates = list(dict.fromkeys(_candidates(goal, cloud)))[: MAX_CANDIDATES[level]]
     abstraction = abstracted(goal, (*fixed, *candidates))
+    if _is_too_steep(abstraction, level):
+        return None
     effort, seconds = EFFORT[level]
     solver = new_solver(method, min(seconds, seconds_left()), effort)
     solver.from_string(abstraction.script(method, with_instances=False))
@@ -141,7 +149,7 @@ def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
         instances: list[Instance] | None = _definitions(goal)
         if functions and level and instances is not None:
             instances = _violated_instances(goal, instances, cloud, method, level)
-        if instances is not None:
+        if instances is not None and not _is_too_steep(abstracted(goal, tuple(instances)), level):
             script = abstracted(goal, tuple(instances)).script(method)
             if is_unsatisfiable(script, method, min(seconds, seconds_left()), effort):
                 yield Move(start(goal).then("arithmetic", tuple(instances), method), 0.0)

@@ -10,10 +10,20 @@ from derive.kernel.context import context, evident
 from derive.kernel.goal import Fact, Goal, fact
 from derive.kernel.polynomials import factored
 from derive.kernel.rules import essential
-from derive.kernel.terms import ZERO, divide, factors, is_rational_power, linear, negate, subtract, summands
+from derive.kernel.terms import (
+    ZERO,
+    divide,
+    factors,
+    is_rational_power,
+    linear,
+    negate,
+    substitute,
+    subtract,
+    summands,
+)
 from derive.numeric.interval import fraction
 from derive.search.cloud import Cloud
-from derive.search.draft import Draft, Move, all_terms, start, transcendental
+from derive.search.draft import Draft, Move, all_terms, atoms, fresh_variable, start, transcendental
 
 STEP = 0.01
 
@@ -27,6 +37,7 @@ def forced_move(goal: Goal, cloud: Cloud) -> Move | None:
         _relevant_only,
         _spare_variable,
         _factored,
+        _solved_for_function,
         _in_logs,
         _power_base,
     ):
@@ -64,6 +75,16 @@ def _solved_equation(goal: Goal, cloud: Cloud) -> Draft | None:
     return None
 
 
+def _solved_for_function(goal: Goal, cloud: Cloud) -> Draft | None:
+    u = fresh_variable(goal)
+    for equation in (h.term for h in goal.hypotheses if h.operator == "=="):
+        for atom in (a for a in transcendental(goal.target.term) if a in atoms(equation)):
+            parts = affine_parts(substitute(equation, {atom: u}), u.name)
+            if parts and context(goal).shows(Fact(parts[0], "!=")):
+                return _solving(goal, atom, negate(divide(parts[1], parts[0])))
+    return None
+
+
 def _solving(goal: Goal, x: Expr, value: Expr) -> Draft | None:
     # The goal that x equals its value has the same equation among its hypotheses.
     if goal.target == fact(subtract(x, value), "=="):
@@ -87,12 +108,23 @@ def _relevant_only(goal: Goal, cloud: Cloud) -> Draft | None:
 def _spare_variable(goal: Goal, cloud: Cloud) -> Draft | None:
     for name in sorted(goal.variables - goal.target.term.variables) if cloud.size else ():
         own = bounds(goal, name)
-        if len(own) == sum(name in h.term.variables for h in goal.hypotheses):
-            below = sum(b.side > 0 for b in own)
-            pairs = below * (len(own) - below)
-            if pairs <= (0 if name in goal.integers else 4):
+        below = sum(b.side > 0 for b in own)
+        if below * (len(own) - below) <= (0 if name in goal.integers else 4):
+            others = [
+                h
+                for h in goal.hypotheses
+                if name in h.term.variables and h not in [b.hypothesis for b in own]
+            ]
+            if not others or _are_redundant(goal, cloud, others):
                 return start(goal).then("eliminate", name)
     return None
+
+
+def _are_redundant(goal: Goal, cloud: Cloud, hypotheses: list[Fact]) -> bool:
+    if any(h.operator == "==" for h in hypotheses) or not cloud.judges:
+        return False
+    wider = Cloud.of(goal.under(h for h in goal.hypotheses if h not in hypotheses), 0, True, goal.variables)
+    return all(wider.allows(h) and wider.defines(h.term) for h in hypotheses)
 
 
 def _factored(goal: Goal, cloud: Cloud) -> Draft | None:
