@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import islice
+from itertools import accumulate, pairwise
 
 from derive.formula.reading import Formula
 from derive.paper.api import Target, papers_of
@@ -13,8 +13,10 @@ from derive.paper.model import Paper
 from derive.paper.outcome import Outcome
 from derive.paper.runner import Options, run_tasks, tasks_of
 from derive.report.files import SIGNATURE
+from derive.report.findings import reasoning
 from derive.report.latex_paper import paper_file
 from derive.report.latex_values import Checked, comment, macros_file, rates_file, settings_in_words
+from derive.search.explain import Line
 
 WRITERS = {"rates.tex": rates_file, "macros.tex": macros_file, "paper.tex": paper_file}
 
@@ -23,10 +25,17 @@ def check_papers(
     papers: Sequence[Paper], options: Options, advance: Callable[[], None] = lambda: None
 ) -> list[Checked]:
     outcomes: list[Outcome] = []
-    run_tasks(tasks_of(papers), options, outcomes.append, advance)
-    remaining = iter(outcomes)
+    workings: list[list[Line]] = []
+
+    def deliver(outcome: Outcome) -> None:
+        outcomes.append(outcome)
+        workings.append(reasoning(outcome))  # now, while the workers replay the other proofs
+
+    run_tasks(tasks_of(papers), options, deliver, advance)
+    ends = list(accumulate((len(paper.steps) + len(paper.entries) for paper in papers), initial=0))
     return [
-        Checked(paper, list(islice(remaining, len(paper.steps) + len(paper.entries)))) for paper in papers
+        Checked(paper, outcomes[start:end], workings[start:end])
+        for paper, (start, end) in zip(papers, pairwise(ends), strict=True)
     ]
 
 

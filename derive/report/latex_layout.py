@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from derive.formula.latex_names import DECORATIONS, LETTERS, UNICODE_COMMANDS, VARIANTS
 from derive.formula.latex_printer import escape, to_latex
@@ -41,6 +42,7 @@ _COMMANDS = {*LETTERS, *VARIANTS, *DECORATIONS.values(), *UNICODE_COMMANDS.value
 )
 
 
+@lru_cache(maxsize=1024)
 def _nesting(token: str) -> int:
     fence = re.match(r"\\(left|right|begin|end)(?![A-Za-z])", token)
     return {"{": 1, "left": 1, "begin": 1, "}": -1, "right": -1, "end": -1}.get(
@@ -68,6 +70,7 @@ def usable_notation(notation: Notation) -> Notation:
     }
 
 
+@lru_cache(maxsize=1024)
 def text(words: str) -> str:
     """Text that stays text. A word too long for a line may break anywhere."""
     return " ".join(
@@ -119,7 +122,7 @@ def _unbreakable(latex: str) -> Iterator[tuple[list[str], str]]:
 
 
 def _fitted(latex: str, style: str) -> str:
-    if _symbols(_TOKEN.findall(latex)) <= _WIDE:
+    if len(latex) <= _WIDE or _symbols(_TOKEN.findall(latex)) <= _WIDE:
         return f"${style}{latex}$"
     written = []
     for stretch, sign in _unbreakable(latex):

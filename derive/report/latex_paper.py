@@ -9,7 +9,7 @@ from derive.formula.latex_printer import to_latex
 from derive.formula.tree import Expr, Relation, variable
 from derive.paper.model import Constant, Statement
 from derive.paper.outcome import Outcome, tally
-from derive.report.findings import findings, reasoning, standing
+from derive.report.findings import findings, standing
 from derive.report.latex_layout import FIT, displayed, formula, inline, prose, sentence, text, usable_notation
 from derive.report.latex_values import (
     Checked,
@@ -52,9 +52,10 @@ def _readable(part: Part) -> Part:
 
 class _Writer:
     def __init__(self, checked: Checked) -> None:
-        self.paper, self.outcomes = checked
+        self.paper = checked.paper
+        self.told = list(zip(checked.outcomes, checked.workings, strict=True))
         self.notation = usable_notation(self.paper.notation)
-        self.verdicts = {outcome.name: outcome.verdict for outcome in self.outcomes}
+        self.verdicts = {outcome.name: outcome.verdict for outcome in checked.outcomes}
         self.defined: set[tuple[str, Expr]] = set()  # the constants displayed so far
 
     def display(self, latex: str, remark: str) -> str:
@@ -120,7 +121,7 @@ class _Writer:
     def same_order(self, formulas: Sequence[Expr]) -> str:
         return inline(r" \asymp ".join(to_latex(part, self.notation) for part in formulas))
 
-    def outcome(self, outcome: Outcome) -> Iterator[str]:
+    def outcome(self, outcome: Outcome, working: Sequence[Line]) -> Iterator[str]:
         step = outcome.step
         name = outcome.name.partition("/")[2].partition("@")[0] if step else outcome.name
         route = f", {step.route} route" if step and step.route else ""
@@ -138,7 +139,7 @@ class _Writer:
             )
         else:
             yield from self.lines(findings(outcome))
-        yield from self.lines(reasoning(outcome), r"\emph{Proof.} " * bool(outcome.proofs))
+        yield from self.lines(working, r"\emph{Proof.} " * bool(outcome.proofs))
 
     def statement(self, statement: Statement) -> Iterator[str]:
         yield rf"\subsection*{{{prose(statement.title)}}}"
@@ -156,9 +157,9 @@ class _Writer:
             rf"\par\emph{{Status}} (\texttt{{{text(statement.id)}}}): {status}."
             + f" It uses: {below}." * bool(below)
         )
-        for outcome in self.outcomes:
+        for outcome, working in self.told:
             if outcome.statement == statement.id:
-                yield from self.outcome(outcome)
+                yield from self.outcome(outcome, working)
 
     def body(self) -> Iterator[str]:
         section = ""
@@ -167,11 +168,11 @@ class _Writer:
                 section = statement.section
                 yield rf"\section*{{{prose(section)}}}"
             yield from self.statement(statement)
-        loose = [outcome for outcome in self.outcomes if not outcome.step]
+        loose = [(outcome, working) for outcome, working in self.told if not outcome.step]
         if loose and self.paper.selected:
             yield r"\section*{Further claims}"
-        for outcome in loose:
-            yield from self.outcome(outcome)
+        for outcome, working in loose:
+            yield from self.outcome(outcome, working)
 
 
 def _part(checked: Checked) -> Iterator[str]:

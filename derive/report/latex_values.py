@@ -18,6 +18,7 @@ from derive.numeric.point import Undecided, Undefined, value_at
 from derive.paper.model import Constant, ConstantKind, Paper, Statement
 from derive.paper.outcome import Outcome
 from derive.report.latex_layout import FIT, displayed, prose, text, usable_notation
+from derive.search.explain import Line
 from derive.solve.rates import Rate
 
 ROWS_A_TABLE = 8  # a tabular cannot break across pages
@@ -27,6 +28,7 @@ _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight
 class Checked(NamedTuple):
     paper: Paper
     outcomes: Sequence[Outcome]
+    workings: Sequence[Sequence[Line]]  # the reasoning behind each outcome
 
 
 def distinct_constants(statement: Statement) -> list[Constant]:

@@ -49,6 +49,11 @@ def test_an_irrational_boundary():
     assert {str(r.log_exponent): texts(r.conditions) for r in found.regimes}["1"] == ["a^2 == 2"]
 
 
+def test_a_term_that_is_only_made_small_enough_does_not_balance():
+    (regime,) = rate("x + exp(-n*x^2/(1 + x))", "x").regimes
+    assert (texts(regime.balanced), regime.settings[0].operators) == (["x"], (">=",))
+
+
 def test_the_constant_in_an_exponent_is_given():
     (regime,) = rate("exp(-c*t) + 1/sqrt(n)*t", "t", given="c > 0").regimes
     assert texts(regime.settings) == ["t == log(n)/(2*c) - log(log(n))/c"]

@@ -10,7 +10,7 @@ import pytest
 
 import derive
 from derive.formula.reading import read_expression
-from derive.formula.tree import fold
+from derive.formula.tree import Expr, fold, number
 from derive.numeric.point import value_at
 
 PROBLEMS = tomllib.loads(Path(__file__).with_name("rates.toml").read_text())["rate"]
@@ -55,6 +55,10 @@ def evaluate(expr, point):
                 return np.sqrt(a[0]), a[1] / 2
             case "exp":
                 return 1, plain(a)
+            case "log" if node.args[0].op == "add" and node.args[0].args[0] is number(1):
+                sign, size = evaluate(Expr("add", node.args[0].args[1:]), point)
+                usual = signed_log(np.where(a[0] > 0, a[1], np.nan))
+                return np.where(size < -20, sign, usual[0]), np.where(size < -20, size, usual[1])
             case "log":
                 return signed_log(np.where(a[0] > 0, a[1], np.nan))
             case "min" | "max":

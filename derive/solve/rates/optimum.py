@@ -163,7 +163,10 @@ def _attain(bound: Linear, case: _Case, problem: RateProblem, cell: Cell) -> Opt
             # A fixed point must be clear of the other constraints on the whole cell, so it notes the signs.
             return not any(map(cell.sign, gap)) if problem.equation else all(map(cell.evidently_zero, gap))
 
-        balanced = dict.fromkeys(term.label for term in case.terms if tight(term.form - _VALUE))
+        # A term with a one-sided link is only known to be at most its form.
+        estimated = [link.name for link in case.links if link.mode in (Mode.LARGE, Mode.SMALL)]
+        known = (term for term in case.terms if not term.form.on(estimated))
+        balanced = dict.fromkeys(term.label for term in known if tight(term.form - _VALUE))
         active = dict.fromkeys(
             row.constraint for row in rows if row.constraint and row.form.unknowns and tight(row.form)
         )

@@ -287,6 +287,10 @@ class Orders:
         constant, moving = self._split(node)
         if moving is not node:
             return self._exponent(moving) * constant
+        for index, arg in enumerate(node.args if node.op == "mul" else ()):
+            if arg.op == "add":
+                others = (*node.args[:index], *node.args[index + 1 :])
+                return sum((self._exponent(Expr("mul", (part, *others))) for part in arg.args), NOTHING)
         if node.op == "log":
             if self.of(node.args[0]).sign <= 0:
                 raise Impossible

@@ -163,6 +163,12 @@ def _lattice_form(
             decider.implies(region, decider.any_of(beyond(i, j) for j in members)) for i, region in pieces
         ):
             return None
+    for members in list(needed):
+        kept = list(members)
+        for j in members:
+            if any(i != j and decider.implies({}, beyond(j, i)) for i in kept):
+                kept.remove(j)
+        needed[needed.index(members)] = tuple(kept)
     inner = "min" if outer == "max" else "max"
     return _joined(outer, [_joined(inner, [formulas[j] for j in members]) for members in needed])
 

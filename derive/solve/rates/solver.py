@@ -12,7 +12,7 @@ from derive.formula.reading import Formula, read_each, read_relation
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, call, variable
 from derive.search.result import Verdict
-from derive.solve.rates.algebra import DIVERGING, EPSILON, LOG_N, Linear, Refusal, Scalar
+from derive.solve.rates.algebra import DIVERGING, Linear, Refusal, Scalar
 from derive.solve.rates.cells import Cell, Settled, Space
 from derive.solve.rates.optimum import Optimum, find_optimum
 from derive.solve.rates.parameters import Parameters
@@ -34,9 +34,7 @@ def _order(form: Linear, large: str, cell: Cell) -> Expr:
 
 
 def _setting(link: Link, optimum: Optimum, large: str, cell: Cell) -> Relation:
-    limits = {Mode.LARGE: LOG_N / EPSILON, Mode.SMALL: LOG_N * EPSILON}
-    value = limits.get(link.mode) or Linear.of(link.name).at(optimum.point)
-    value *= cell.parameters.value(link.factor) if link.factor else 1
+    value = link.setting(optimum.point) * (cell.parameters.value(link.factor) if link.factor else 1)
     terms, scale = [], variable(large)
     for coefficient in _exponents(value):
         scale = call("log", scale)

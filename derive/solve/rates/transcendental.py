@@ -8,6 +8,7 @@ from typing import NamedTuple
 from derive.formula.tree import Expr
 from derive.solve.rates.algebra import EPSILON, LOG_N, LOGLOG_N, LOGLOGLOG_N, TINY, Linear
 from derive.solve.rates.branches import Branch, Kind, Row, at_most, between
+from derive.solve.rates.programme import Point
 
 NOTHING = Linear()
 
@@ -31,6 +32,13 @@ class Link(NamedTuple):
     mode: Mode
     own_rows: list[Row]
 
+    def setting(self, point: Point) -> Linear:
+        """The value that it is tuned to, or that it is at least or at most."""
+        if self.mode is Mode.TUNED:
+            return Linear.of(self.name).at(point)
+        limit = self.own_rows[-1].form
+        return limit.without(self.name) / -limit[self.name]
+
 
 def _multiple_of(scale: Linear, form: Linear) -> list[Row]:
     return between(scale * EPSILON, form, scale / EPSILON)
@@ -42,7 +50,8 @@ def choose_link(branch: Branch, name: str, order: Linear, label: Expr, factor: E
     like_log_n = [*_multiple_of(LOG_N, value), *between(LOGLOG_N, order, LOGLOG_N)]
     if branch.necessary:
         outgrows = at_most(order, value * EPSILON)
-        small = [*between(NOTHING, order, LOGLOG_N), at_most(value, LOG_N * EPSILON), outgrows]
+        growing = [at_most(NOTHING, order, Kind.FAR), at_most(order, LOGLOG_N)]
+        small = [*growing, at_most(value, LOG_N * EPSILON), outgrows]
         huge = [at_most(LOGLOG_N, order), at_most(LOG_N / EPSILON, value), outgrows]
         options = [(Mode.PLAIN, rows) for rows in (like_log_n, huge, small, bounded)]
     else:
@@ -50,9 +59,12 @@ def choose_link(branch: Branch, name: str, order: Linear, label: Expr, factor: E
         options = [
             *((Mode.TUNED, rows) for rows in (like_log_n, like_loglog_n) if factor is not None),
             (Mode.PLAIN, bounded),
-            (Mode.LARGE, [at_most(LOGLOG_N, order, Kind.FAR), at_most(value, LOG_N / EPSILON)]),
-            (Mode.SMALL, [at_most(order, LOGLOG_N, Kind.FAR), at_most(LOG_N * EPSILON, value)]),
         ]
+        for scale, its_log in ((LOG_N, LOGLOG_N), (LOGLOG_N, LOGLOGLOG_N)):
+            options += [
+                (Mode.LARGE, [at_most(its_log, order, Kind.FAR), at_most(value, scale / EPSILON)]),
+                (Mode.SMALL, [at_most(order, its_log, Kind.FAR), at_most(scale * EPSILON, value)]),
+            ]
     mode, rows = branch.choose([(option, option[1]) for option in options])
     return Link(name, order, label, factor, mode, rows)
 
@@ -60,20 +72,17 @@ def choose_link(branch: Branch, name: str, order: Linear, label: Expr, factor: E
 def choose_logarithm(branch: Branch, name: str, size: Linear) -> Linear:
     """The logarithm of a quantity that is `size` up to a bounded error, and stays away from 0."""
     unknown = Linear.of(name)
-    options = [(LOGLOG_N, _multiple_of(LOG_N, size))]
-    if branch.necessary and size.unknowns:
-        outgrown = at_most(unknown, size * EPSILON)
-        options += [
-            (unknown, [at_most(size, LOG_N * EPSILON), *between(NOTHING, unknown, LOGLOG_N), outgrown]),
-            (unknown, [at_most(LOG_N / EPSILON, size), at_most(LOGLOG_N, unknown), outgrown]),
-        ]
-        return branch.choose(options)
-    options += [(LOGLOGLOG_N, _multiple_of(LOGLOG_N, size)), (NOTHING, [at_most(size, NOTHING)])]
-    if branch.necessary and not any(
-        branch.cell.sign(value) for value in size.on(("log n", "log log n")).scales
-    ):
-        options.append((unknown, between(NOTHING, unknown, LOGLOGLOG_N)))
-    return branch.choose(options)
+    growing, outgrown = at_most(NOTHING, size, Kind.FAR), at_most(unknown, size * EPSILON)
+    options = [(LOGLOG_N, _multiple_of(LOG_N, size)), (NOTHING, [at_most(size, NOTHING)])]
+    like_loglog_n = LOGLOGLOG_N, _multiple_of(LOGLOG_N, size)
+    if not branch.necessary:
+        return branch.choose([*options, like_loglog_n])
+    slow = [growing, at_most(size, LOGLOG_N * EPSILON), *between(NOTHING, unknown, LOGLOGLOG_N)]
+    middling = [*between(LOGLOG_N / EPSILON, size, LOG_N * EPSILON), *between(LOGLOGLOG_N, unknown, LOGLOG_N)]
+    huge = [at_most(LOG_N / EPSILON, size), at_most(LOGLOG_N, unknown)]
+    return branch.choose(
+        [*options, like_loglog_n, *((unknown, [*rows, outgrown]) for rows in (slow, middling, huge))]
+    )
 
 
 def choose_sign(branch: Branch, gap: Linear, exact: bool) -> tuple[int, bool]:
