@@ -5,12 +5,12 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from derive.formula.tree import PI, Expr, number, variable
+from derive.formula.tree import PI, Expr, number, subexpressions, variable
 from derive.kernel.calculus import derivative
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal, ProofError, require
 from derive.kernel.normal import normal
-from derive.kernel.polynomials import expanded, factored
+from derive.kernel.polynomials import expanded, exponential, factored
 from derive.kernel.terms import (
     HALF,
     MINUS_ONE,
@@ -30,7 +30,7 @@ from derive.kernel.terms import (
     summands,
 )  # fmt: skip
 
-T = variable("distance to the end")  # no formula can use this name
+T = variable("distance to the end")
 LOG_T = function("log", T)
 MAX_REFINEMENTS = 4
 _AT_INFINITY = {"erf": ONE, "atan": multiply(HALF, PI)}
@@ -58,9 +58,17 @@ def limit(term: Expr, name: str, point: Expr | None, side: int, outside: Goal) -
     With no point, the variable goes to -side*infinity. An infinite limit is the int 1 or -1.
     `outside` has the hypotheses, none of which mentions the variable.
     """
+    taken = term.variables | outside.variables | outside.integers | (point or ZERO).variables
+    require(T.name not in taken, "a variable has a reserved name")
     path = divide(number(-side), T) if point is None else add(point, multiply(number(side), T))
     calculator = _Limits(outside.assuming(Fact(T, ">")))
-    return calculator.value(normal(substitute(term, {variable(name): path}), calculator.known))
+    near = normal(substitute(term, {variable(name): path}), calculator.known)
+    try:
+        return calculator.value(near)
+    except UnknownSign:
+        raise
+    except ProofError:
+        return calculator.value(factored(calculator.with_finite_logs(near)))
 
 
 class _Limits:
@@ -86,6 +94,20 @@ class _Limits:
         coefficient, scale, logs = self.leading(term)
         growth = self.growth(scale, logs)
         return self.sign(coefficient) if growth > 0 else coefficient if growth == 0 else ZERO
+
+    def with_finite_logs(self, term: Expr) -> Expr:
+        """Write log(u) as s + log(u*exp(-s)), for the scale s of u, so that infinite parts can cancel."""
+        logs = {}
+        for node in subexpressions(term):
+            if (
+                node.op == "log"
+                and node is not LOG_T
+                and (scale := self.leading(node.args[0]).scale) is not ZERO
+            ):
+                logs[node] = add(
+                    scale, function("log", expanded(multiply(node.args[0], exponential(negate(scale)))))
+                )
+        return substitute(term, logs)
 
     def leading(self, term: Expr) -> Leading:
         if T.name not in term.variables:

@@ -179,6 +179,12 @@ def _symbolic_power(base: Expr, exponent: Expr, known: Context) -> Expr:
         return _product(power(base, value), known)
     if known.sign(base) > 0 or known.sign(normal(base, known)) > 0:
         return _product(exponential(multiply(exponent, _logarithm(base, known))), known)
+    if known.sign(base) < 0:
+        # The exponent is whole, or this is not defined. Its even parts do not change the sign.
+        odd = linear(
+            (m, c % 2 if known.is_integer(m) else c) for m, c in summands(expanded(exponent)).items()
+        )
+        return multiply(power(MINUS_ONE, odd), _symbolic_power(negate(base), exponent, known))
     # A power of 0 that is defined has an exponent >= 0.
     if normal(base, known) is ZERO and known.shows(Fact(exponent, "!=")):
         return ZERO

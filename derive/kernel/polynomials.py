@@ -114,6 +114,9 @@ class Ring:
                 top, bottom = top * above ** int(k), bottom * below ** int(k)
                 if len(top) + len(bottom) > MAX_TERMS or bottom.is_zero():
                     raise TooLarge("a product is too large to expand")
+            if bottom == common:
+                total += top
+                continue
             shared = common.gcd(bottom)
             total, common = total * (bottom / shared) + top * (common / shared), common * (bottom / shared)
             if len(total) + len(common) > MAX_TERMS:

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from derive.formula.claim import Claim
+from derive.formula.tree import Expr
 from derive.kernel import arithmetic, boxes, calculus_rules, coefficients, rules
-from derive.kernel.goal import Goal, ProofError, require
+from derive.kernel.axioms import Instance
+from derive.kernel.goal import Fact, Goal, ProofError, fact, require
+from derive.kernel.terms import canonical
 
 __all__ = ["RULES", "Proof", "ProofError", "Step", "subgoals", "verify"]
 
@@ -33,8 +36,23 @@ class Step:
     then: tuple[Step, ...] = ()
 
 
+def _well_formed(value: object) -> Any:
+    """The rules rely on terms being canonical, which the search is not trusted to ensure."""
+    if isinstance(value, Expr):
+        return canonical(value)
+    if isinstance(value, Fact):
+        return fact(canonical(value.term), value.operator)
+    if isinstance(value, Instance):
+        return Instance(value.axiom, _well_formed(value.terms))
+    if isinstance(value, tuple):
+        return tuple(map(_well_formed, value))
+    require(isinstance(value, str | int | Claim | None), "an argument is of an unknown kind")
+    return value
+
+
 def subgoals(goal: Goal, rule: str, arguments: tuple[Any, ...]) -> list[Goal]:
-    return RULES[rule](goal, *arguments)
+    require(rule in RULES, f"there is no rule '{rule}'")
+    return RULES[rule](goal, *_well_formed(arguments))
 
 
 def starting_goals(claim: Claim, vacuous: bool) -> list[Goal]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive.formula.claim import Claim
-from derive.formula.tree import Expr, Relation, variable
+from derive.formula.tree import Expr, Relation, number, variable
 from derive.kernel.context import Context, context
 from derive.kernel.domain import Obligations, implied, is_trivial, with_domain
 from derive.kernel.goal import FALSE, Fact, Goal, fact, facts_of, require
@@ -15,7 +15,6 @@ from derive.kernel.terms import (
     ONE,
     ZERO,
     add,
-    canonical,
     divide,
     factors,
     function,
@@ -24,6 +23,7 @@ from derive.kernel.terms import (
     product,
     substitute,
     subtract,
+    summands,
 )  # fmt: skip
 
 
@@ -56,37 +56,33 @@ def evident(goal: Goal) -> list[Goal]:
     return []
 
 
-def _plainest_first(given: Fact) -> tuple[int, int, int, int]:
-    return (
-        len(given.term.variables),
-        given.term.size,
-        given.term.order,
-        (">", "==", ">=", "!=").index(given.operator),
-    )
+def _plainest_first(given: Fact) -> tuple[object, ...]:
+    """Bounds on one variable come first, and the stronger of two before the weaker."""
+    parts = dict(summands(given.term))
+    constant = parts.pop(ONE, 0) / max(map(abs, parts.values()), default=1)
+    strength = ("==", ">", ">=", "!=").index(given.operator)
+    return len(given.term.variables), sum(m.size for m in parts), constant, given.term.order, strength
 
 
 def simplify(goal: Goal) -> list[Goal]:
-    """Bring the target and the hypotheses to normal form."""
-    known = context(goal)
-    facts = [fact(simplified(h.term, known), h.operator) for h in goal.hypotheses]
-    # A hypothesis that simplifies to something evident by its own strength is kept as it was.
-    facts = [
-        old if not new.term.variables and known.shows(new) else new
-        for old, new in zip(goal.hypotheses, facts, strict=True)
-    ]
-    result = Goal((), fact(simplified(goal.target.term, known), goal.target.operator), goal.integers)
+    """Bring the target and the hypotheses to normal form, and drop the hypotheses that are evident."""
+    known, facts = context(goal), []
+    for old in goal.hypotheses:
+        new = fact(simplified(old.term, known), old.operator)
+        # A hypothesis that becomes evident by its own strength is kept as it was.
+        facts.append(old if not new.term.variables and known.shows(new) else new)
+    facts.sort(key=_plainest_first)
     # The normal form may hide the sign of what is under a root or a logarithm, or divides.
-    for needed in (
-        f for old in (goal.target, *goal.hypotheses) for f in implied(old.term) if f.operator != "=="
-    ):
+    for needed in (f for old in (goal.target, *goal.hypotheses) for f in implied(old.term)):
         if sign := known.sign(needed.term):
             facts.append(fact(simplified(needed.term, known), ">" if sign > 0 else "<"))
-    for hypothesis in sorted(facts, key=_plainest_first):
+    result = Goal((), fact(simplified(goal.target.term, known), goal.target.operator), goal.integers)
+    for hypothesis in facts:
         result = with_domain(result, hypothesis.term)
-        if hypothesis.term.op in ("mul", "pow"):
-            hypothesis = essential(hypothesis, context(result))
         if not is_trivial(result.showing(hypothesis)):
-            result = result.assuming(hypothesis)
+            reduced = essential(hypothesis, context(result))
+            shorter = reduced if reduced.term.size < hypothesis.term.size else hypothesis
+            result = result if is_trivial(result.showing(reduced)) else result.assuming(shorter)
     return [with_domain(result, result.target.term)]
 
 
@@ -227,7 +223,7 @@ def use(goal: Goal, lemma: Claim, values: tuple[Expr, ...]) -> list[Goal]:
 def induction(goal: Goal, name: str, start: int) -> list[Goal]:
     """On an integer from `start` on, without the hypotheses that mention it."""
     require(name in goal.integers, "the variable is not an integer")
-    n, first = variable(name), canonical(ZERO + start)
+    n, first = variable(name), number(start)
     from_start = fact(subtract(n, first), ">=")
     fixed = goal.under(h for h in goal.hypotheses if name not in h.term.variables)
     obligations = Obligations(fixed.assuming(from_start).showing(FALSE)).defined(goal.target.term)

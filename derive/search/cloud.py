@@ -17,20 +17,39 @@ SIZE = 600
 SAFETY = 8  # a value counts as non-zero when it is this many times its rounding error
 
 
+class Clouds:
+    """Draws each region's points once. Soundness tests turn `judge` off, so that only the kernel says no."""
+
+    def __init__(self, seed: int = 0, judge: bool = True) -> None:
+        self.seed, self.judge = seed, judge
+        self._drawn: dict[tuple[object, ...], Cloud] = {}
+
+    def of(self, goal: Goal, variables: frozenset[str] = frozenset(), same_as: Cloud | None = None) -> Cloud:
+        variables |= goal.variables
+        key = frozenset(goal.hypotheses), goal.integers, variables
+        if key not in self._drawn:
+            relations = [Relation.of(h.term, h.operator, ZERO) for h in goal.hypotheses]
+            self._drawn[key] = same_as or Cloud(
+                sample(relations, sorted(variables), goal.integers, SIZE, self.seed), self
+            )
+        return self._drawn[key]
+
+
 class Cloud:
-    def __init__(self, points: dict[str, Array], judges: bool = True) -> None:
+    def __init__(self, points: dict[str, Array], source: Clouds | None = None) -> None:
         self.points = points
-        self.judges = judges  # soundness tests turn this off, so that only the kernel says no
+        self.source = source or Clouds()
+        self.judges = self.source.judge
         self.size = len(next(iter(points.values()), [0]))
         self._known: dict[Expr, Values] = {}
+        self._signs: dict[Expr, Array] = {}
 
-    @staticmethod
-    def of(goal: Goal, seed: int, judges: bool, variables: frozenset[str] = frozenset()) -> Cloud:
-        relations = [Relation.of(h.term, h.operator, ZERO) for h in goal.hypotheses]
-        return Cloud(sample(relations, sorted(goal.variables | variables), goal.integers, SIZE, seed), judges)
+    def for_goal(self, goal: Goal) -> Cloud:
+        """Points for other hypotheses, in at least these variables."""
+        return self.source.of(goal, frozenset(self.points))
 
     def with_values_of_other_points(self, terms: list[Expr]) -> Cloud:
-        mixed = Cloud(self.points, self.judges)
+        mixed = Cloud(self.points, self.source)
         mixed._known = {term: Values(*(np.roll(a, 1) for a in self.values(term))) for term in terms}
         return mixed
 
@@ -39,8 +58,10 @@ class Cloud:
 
     def signs(self, term: Expr) -> Array:
         """1 or -1 at each point; 0 where doubles cannot tell it from 0, or it is undefined."""
-        value, error = self.values(term)
-        return np.where(np.abs(value) / SAFETY > error, np.sign(value), 0.0)
+        if term not in self._signs:
+            value, error = self.values(term)
+            self._signs[term] = np.where(np.abs(value) / SAFETY > error, np.sign(value), 0.0)
+        return self._signs[term]
 
     def accurate(self, term: Expr) -> Array:
         """The values, with NaN where they have few correct digits."""

@@ -95,8 +95,9 @@ def atoms(term: Expr) -> tuple[Expr, ...]:
     )
 
 
-def transcendental(term: Expr) -> list[Expr]:
-    return [a for a in atoms(term) if not is_rational_power(a) and a.op not in ("abs", "min", "max")]
+@remembered
+def transcendental(term: Expr) -> tuple[Expr, ...]:
+    return tuple(a for a in atoms(term) if not is_rational_power(a) and a.op not in ("abs", "min", "max"))
 
 
 def complexity(goal: Goal) -> float:
@@ -105,7 +106,7 @@ def complexity(goal: Goal) -> float:
     nested = [a for a in transcendental(term) if a.op != "exp" and transcendental(a.args[0])]
     hidden = {a for h in goal.hypotheses for a in transcendental(h.term)}.difference(atoms(term))
     functions = 0.05 * (len(transcendental(term)) + len(nested)) + 0.03 * (len(atoms(term)) + len(hidden))
-    return 0.12 * len(goal.variables) + functions + 0.12 * log2(8 + term.size)
+    return 0.12 * len(goal.variables) + functions + 0.18 * log2(8 + term.size)
 
 
 def all_terms(goal: Goal) -> list[Expr]:

@@ -14,7 +14,7 @@ from derive.kernel.domain import is_trivial
 from derive.kernel.goal import FALSE, Fact, Goal, ProofError
 from derive.kernel.proof import Proof, Step, starting_goals
 from derive.search.clock import Clock, running
-from derive.search.cloud import SIZE, Cloud
+from derive.search.cloud import SIZE, Cloud, Clouds
 from derive.search.draft import Draft, Later, Move, Moves, Technique, complexity
 from derive.search.techniques import techniques_for
 from derive.search.techniques.hints import hinted
@@ -64,9 +64,9 @@ class ProofSearch:
     def __init__(
         self, claim: Claim, seed: int = 0, vacuous: bool = False, sampling_filter: bool = True
     ) -> None:
-        self._claim, self._seed, self._vacuous, self._filter = claim, seed, vacuous, sampling_filter
+        self._claim, self._vacuous = claim, vacuous
         self._nodes: dict[Goal, _Node] = {}
-        self._clouds: dict[tuple[object, ...], Cloud] = {}
+        self._clouds = Clouds(seed, sampling_filter)
         self._queue: list[tuple[float, int, _Node]] = []
         self._alike: dict[Fact, list[_Node]] = {}
         self._order = count()
@@ -132,7 +132,7 @@ class ProofSearch:
         children = []
         for goal in reversed(move.draft.open):
             child = self._nodes.get(goal) or self._new_node(goal, owner, move)
-            if child is owner or not (child.proof or child.cloud.allows(goal.target)):
+            if child is owner or not (child.proof or owner is self._root or child.cloud.allows(goal.target)):
                 return
             children.append(child)
         attempt = _Attempt(owner, move, children[::-1])
@@ -143,12 +143,7 @@ class ProofSearch:
         if is_trivial(goal):
             node = _Node(goal, parent.cloud, EVIDENT)
         else:
-            key = goal.hypotheses, goal.integers, goal.variables
-            if key not in self._clouds:
-                self._clouds[key] = self._inherited(goal, parent, move) or Cloud.of(
-                    goal, self._seed, self._filter
-                )
-            node = _Node(goal, self._clouds[key])
+            node = _Node(goal, self._clouds.of(goal, same_as=self._inherited(goal, parent, move)))
         self._nodes[goal] = node
         return node
 

@@ -10,9 +10,11 @@ from derive.formula.tree import variable
 from derive.kernel.context import context
 from derive.kernel.goal import Goal
 from derive.numeric.interval import BITS
+from derive.numeric.taylor import order_of_zero
 from derive.search.clock import seconds_left
 from derive.search.cloud import Cloud
 from derive.search.draft import Move, start
+from derive.search.techniques.derivatives import smooth_variables
 
 SECONDS_PER_PART = 1e-5  # of the target, for one box and one variable
 HIGH_PRECISIONS = (BITS, 512, 8192)
@@ -34,3 +36,12 @@ def bisect(goal: Goal, cloud: Cloud, boxes: int) -> Iterator[Move]:
         return
     if boxes * term.size * (1 + len(term.variables)) * SECONDS_PER_PART < 4 * seconds_left():
         yield Move(start(goal).then("bisect", boxes, BITS), 0.0)
+
+
+def bisect_line(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """With one variable, between ends where the target is smooth, bisection nearly always succeeds."""
+    term = goal.target.term
+    for name in smooth_variables(goal, cloud) if len(term.variables) == 1 else ():
+        span = context(goal).range(variable(name))
+        if span.bounded and all(order_of_zero(term, end) == 0 for end in (span.low, span.high)):
+            yield from bisect(goal, cloud, 1000)

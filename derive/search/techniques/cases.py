@@ -48,7 +48,7 @@ def kinks(goal: Goal, cloud: Cloud) -> Iterator[Move]:
             break
     for kink in in_target[-1:] if cloud.size and goal.target.is_inequality else ():
         branches = _branches(goal.target, kink)
-        if all(cloud.allows(b) and cloud.defines(b.term) for b in branches):
+        if branches := [b for b in branches if cloud.allows(b) and cloud.defines(b.term)]:
             known = all(b in goal.hypotheses for b in branches)
             switch = kink.args[0] if kink.op == "abs" else subtract(*kink.args)
             yield Move(
@@ -77,12 +77,12 @@ def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:
 
 
 def _turning_cuts(x: Expr, slope: Expr, cloud: Cloud) -> Iterator[Expr]:
-    """Simple values short of the first and the last place where the target stops rising from an end."""
+    """Simple values short of the first and the last place where the target turns."""
     signs = cloud.signs(slope)
     values, signs = cloud.points[x.name][signs != 0], signs[signs != 0]
     for direction in (1, -1) if len(values) else ():
         order = np.argsort(direction * values)
-        run = int(np.argmax(direction * signs[order] < 0))
+        run = int(np.argmax(signs[order] != signs[order[0]]))
         if run >= 10:
             first, last = values[order[0]], values[order[run]]
             reach = min(abs(last - first), 2 * max(1, abs(last)))

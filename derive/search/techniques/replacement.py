@@ -167,6 +167,6 @@ def _replacing(goal: Goal, cloud: Cloud, part: Expr, bound: Expr, side: int) -> 
     step = fact(subtract(part, bound), operator if strict else operator + "=")
     if step != goal.target:
         draft, u = named(start(goal).then("have", step), part)
-        wider = Cloud(cloud.points | {u.name: cloud.values(part).value}, cloud.judges)
+        wider = Cloud(cloud.points | {u.name: cloud.values(part).value}, cloud.source)
         if not draft.refusal:
             yield from towards(draft, wider, u.name, bound, side)

@@ -24,6 +24,7 @@ from derive.kernel.terms import (
 from derive.numeric.interval import fraction
 from derive.search.cloud import Cloud
 from derive.search.draft import Draft, Move, all_terms, atoms, fresh_variable, start, transcendental
+from derive.search.techniques.roots import solutions
 
 STEP = 0.01
 
@@ -75,6 +76,16 @@ def _solved_equation(goal: Goal, cloud: Cloud) -> Draft | None:
     return None
 
 
+def solve_equation(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """An equation that is not linear in any variable."""
+    for term in (h.term for h in goal.hypotheses if h.operator == "=="):
+        if goal.target.operator != "==" or not goal.target.term.variables <= term.variables:
+            for x in map(variable, sorted(term.variables - goal.integers)):
+                for root in solutions(term, x.name, context(goal), cloud):
+                    if cloud.vanishes(subtract(x, root)) or not cloud.size:
+                        yield Move(start(goal).then("rewrite", x, root), 0.03 + root.size / 300)
+
+
 def _solved_for_function(goal: Goal, cloud: Cloud) -> Draft | None:
     u = fresh_variable(goal)
     for equation in (h.term for h in goal.hypotheses if h.operator == "=="):
@@ -109,7 +120,9 @@ def _spare_variable(goal: Goal, cloud: Cloud) -> Draft | None:
     for name in sorted(goal.variables - goal.target.term.variables) if cloud.size else ():
         own = bounds(goal, name)
         below = sum(b.side > 0 for b in own)
-        if below * (len(own) - below) <= (0 if name in goal.integers else 4):
+        if below * (len(own) - below) <= (
+            4 if name not in goal.integers or all(context(goal).is_integer(b.value) for b in own) else 0
+        ):
             others = [
                 h
                 for h in goal.hypotheses
@@ -123,7 +136,7 @@ def _spare_variable(goal: Goal, cloud: Cloud) -> Draft | None:
 def _are_redundant(goal: Goal, cloud: Cloud, hypotheses: list[Fact]) -> bool:
     if any(h.operator == "==" for h in hypotheses) or not cloud.judges:
         return False
-    wider = Cloud.of(goal.under(h for h in goal.hypotheses if h not in hypotheses), 0, True, goal.variables)
+    wider = cloud.for_goal(goal.under(h for h in goal.hypotheses if h not in hypotheses))
     return all(wider.allows(h) and wider.defines(h.term) for h in hypotheses)
 
 
@@ -138,7 +151,8 @@ def _in_logs(goal: Goal, cloud: Cloud) -> Draft | None:
     term, known = goal.target.term, context(goal)
     parts = summands(term)
     left = linear(p for p in parts.items() if p[1] > 0)
-    if len(parts) == 2 and any(b.op == "exp" and b.variables for m in parts for b in factors(m)):
+    functions = {b.op for m in parts for b in factors(m) if b in transcendental(term)}
+    if len(parts) == 2 and functions == {"exp"}:
         if known.sign(left) > 0 and known.sign(subtract(left, term)) > 0:
             return start(goal).then("apply_increasing", "log", goal.target, left)
     elif len(parts) > 1 and all(
@@ -157,7 +171,7 @@ def leaving_zero(goal: Goal, cloud: Cloud, term: Expr) -> Draft:
             if not draft.refusal and context(draft.goal).sign(term):
                 if all(evident(g) for g in draft.open[:-1] if g.hypotheses == goal.hypotheses):
                     return draft
-    return start(goal).then("cases", fact(term, ">" if known.range(term).high > 0 else "<"))
+    return start(goal).then("cases", fact(term, "!=" if known.weak_sign(term) else ">"))
 
 
 def _power_base(goal: Goal, cloud: Cloud) -> Draft | None:
