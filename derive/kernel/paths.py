@@ -13,7 +13,7 @@ from derive.kernel.domain import Obligations, is_trivial, smoothness
 from derive.kernel.goal import FALSE, Fact, Goal, ProofError, fact, facts_of, require
 from derive.kernel.limits import UnknownSign, limit
 from derive.kernel.normal import normal
-from derive.kernel.terms import MINUS_ONE, ONE, ZERO, canonical, negate, power, rebuild, subtract
+from derive.kernel.terms import MINUS_ONE, ONE, ZERO, canonical, divide, negate, power, rebuild, subtract
 
 TIME = variable("time on the path")  # no formula can use this name
 
@@ -32,10 +32,11 @@ class Tail:
     ) -> None:
         self.outside = Goal(tuple(f for r in known for f in facts_of(r)), FALSE, frozenset(integers))
         self.proves = proves
+        self.eventual = [fact(subtract(TIME, ONE), ">")]  # what is shown to hold at large times
 
     @property
     def _late(self) -> Goal:
-        return self.outside.assuming(fact(subtract(TIME, ONE), ">"))
+        return self.outside.assuming(*self.eventual)
 
     def _fixed(self, needed: Fact) -> bool:
         if is_trivial(self.outside.showing(needed)):
@@ -55,7 +56,7 @@ class Tail:
 
         def branch(node: Expr, args: list[Expr]) -> Expr:
             if node.op in ("min", "max") and TIME.name in node.variables:
-                return args[(self._sign(subtract(*args)) > 0) != (node.op == "max")]
+                return args[self._exceeds(*args) != (node.op == "max")]
             if node.op == "abs" and TIME.name in node.variables:
                 return args[0] if self._sign(args[0]) >= 0 else negate(args[0])
             return rebuild(node, args)
@@ -65,8 +66,16 @@ class Tail:
             self._require(needed)
         return smooth
 
+    def _exceeds(self, first: Expr, second: Expr) -> bool:
+        if context(self._late).sign(second) > 0:
+            # A quotient of products has a far simpler limit than their difference.
+            ratio = self._limit(self._smooth(divide(first, second)))
+            if sign := ratio if isinstance(ratio, int) else context(self.outside).sign(subtract(ratio, ONE)):
+                return sign > 0
+        return self._sign(subtract(first, second)) > 0
+
     def _limit(self, smooth: Expr) -> Expr | int:
-        asked = set()
+        asked, smooth = set(), normal(smooth, context(self._late))
         while True:
             try:
                 return limit(smooth, TIME.name, None, -1, self.outside)
@@ -96,6 +105,7 @@ class Tail:
             signs = {">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}[needed.operator]
             holds = self._sign(needed.term) in signs
         require(holds, "the path leaves the region")
+        self.eventual.append(needed)
 
     def _defined(self, *trees: Expr) -> None:
         for goal in Obligations(self._late).defined(*trees).open:

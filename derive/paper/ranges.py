@@ -40,7 +40,7 @@ class Breach:
             return f"outside the hypothesis {self.hypothesis}"
         if self.witness is None:
             return f"the hypothesis {self.hypothesis} could not be shown on the whole range"
-        return f"part of the range breaks the hypothesis {self.hypothesis}, as {self.witness}"
+        return f"part of the range breaks the hypothesis {self.hypothesis}, for example {self.witness}"
 
 
 def _exact_end(end: Expr) -> Expr:
@@ -126,7 +126,9 @@ class Range:
             return plainest(replace(self.formulas[variable(name)], {variable(name): leaf(end)}))
 
         ends = {name: self.box[name][:2] for name in top.point}
-        near = {name for name, x in top.point.items() if x.q > 1000 and x not in ends[name]}
+        near = {
+            name for name, x in top.point.items() if (x.q > 1000 or abs(x) > 10**9) and x not in ends[name]
+        }
         values = {
             name: x for name, end in sorted(top.point.items()) if isinstance(x := parameter(name, end), Expr)
         }

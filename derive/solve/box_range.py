@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -15,7 +15,6 @@ from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, call, fold, number, subexpressions, variable
 from derive.formula.tree import replace as put
 from derive.kernel.boxes import cut_point
-from derive.kernel.context import context
 from derive.kernel.goal import Fact, ProofError, facts_of
 from derive.kernel.normal import normal
 from derive.kernel.paths import TIME, Tail
@@ -23,9 +22,10 @@ from derive.kernel.terms import ZERO, canonical
 from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
 from derive.numeric.point import leaf
 from derive.solve.landscape import Landscape, climb
-from derive.solve.slopes import Box, Slopes, Survey, slopes
+from derive.solve.slopes import Box, Slopes, Survey, context_of, relations_of, slopes
 
 GAP = exact(4) / 10**7  # the relative width at which the search stops
+MAX_CUTS = 100
 FEW_BOXES, MAX_BOXES = 15, 5000
 _PART = variable("part of the formula")  # no formula can use this name
 
@@ -52,12 +52,8 @@ class _Part:
     cuts: int = 0
 
 
-def _relations(box: Box) -> Iterator[Relation]:
-    for name, span in box.items():
-        if span.low is not MINUS_INF:
-            yield Relation.of(variable(name), ">" if span.low_open else ">=", leaf(span.low))
-        if span.high is not INF:
-            yield Relation.of(variable(name), "<" if span.high_open else "<=", leaf(span.high))
+def _is_open(span: Interval, way: int) -> bool:
+    return span.high_open or span.high is INF if way > 0 else span.low_open or span.low is MINUS_INF
 
 
 def _direction(slope: Interval) -> int:
@@ -100,7 +96,7 @@ class _Search:
         path = TIME * way if end is INF or end is MINUS_INF else leaf(end) - number(way) / TIME
         rest = {other: span for other, span in part.box.items() if other != name}
         with suppress(ProofError):
-            limit = Tail(_relations(rest)).limit_along({variable(name): path}, part.height, (), ())
+            limit = Tail(relations_of(rest)).limit_along({variable(name): path}, part.height, (), ())
             if isinstance(limit, Expr):
                 return _Part(limit, rest, (), part.limits | {name: end})
             if limit > 0:
@@ -117,11 +113,10 @@ class _Search:
             if not pulls:
                 faces[name] = Interval.point(self._centre({name: span})[name])
             elif (way := _direction(pulls[0])) and all(_direction(pull) == way for pull in pulls):
-                end, is_open = (span.high, span.high_open) if way > 0 else (span.low, span.low_open)
-                if is_open or end is INF or end is MINUS_INF:
+                if _is_open(span, way):
                     open_ends.append((name, way))
                 else:
-                    faces[name] = Interval.point(end)
+                    faces[name] = Interval.point(span.high if way > 0 else span.low)
         if faces:
             return replace(part, box={**part.box, **faces})
         limits = (
@@ -174,9 +169,16 @@ class _Search:
         )
 
     def run(self, whole: _Part, boxes: int, deadline: float) -> Top:
+        for name, span in whole.box.items() if not whole.active else ():
+            line = {other: Interval.point(x) for other, x in self._centre(whole.box).items()} | {name: span}
+            for way in (way for way in (-1, 1) if _is_open(span, way) and self.best.low is not INF):
+                if end := self._to_open_end(replace(whole, box=line), name, way):
+                    self.add(end)
         self.add(whole)
         for _ in range(boxes):
             if not self.waiting or self.top.tight or not self.waiting[0][3] or monotonic() > deadline:
+                break
+            if self.waiting[0][2].cuts > MAX_CUTS:
                 break
             self.cut(*heapq.heappop(self.waiting)[2:])
         return self.top
@@ -197,7 +199,7 @@ def _occurrences(expr: Expr) -> int:
 
 def _cancelled(term: Expr, box: Box) -> Expr:
     """The same function on the box, with fewer occurrences of its variables if the kernel finds that."""
-    known = context(Tail(_relations(box)).outside)
+    known = context_of(box)
     simple = tidy(normal(canonical(term), known))
     shorter = _occurrences(simple) < _occurrences(term) and slopes(simple, box).defined
     return simple if shorter and normal(canonical(simple - term), known) is ZERO else term
@@ -238,7 +240,7 @@ def greatest_on_box(
         height = _simplified(height, box)
     search = _Search(integers)
     search.best = top
-    if peak := climb(Landscape(height, (*_relations(box), *conditions), frozenset(integers)), 0):
+    if peak := climb(Landscape(height, (*relations_of(box), *conditions), frozenset(integers)), 0):
         point = {
             n: min(max(exact(peak.point[n].value), span.low), span.high)
             for n, span in box.items()

@@ -115,3 +115,20 @@ def normalised(landscape: Landscape, peak: Peak, seed: int, deadline: float) -> 
                 point = peak.point | other.point | {name: number(1)}
                 landscape, peak = narrowed, Peak(point, other.height, (*peak.fixed, name))
     return peak
+
+
+def tails(landscape: Landscape, seed: int) -> list[Relation]:
+    """Cases that cut the low tails, where calculus has room, off the hills, where intervals do best."""
+    if not 1 <= len(landscape.variables) <= 2:
+        return []
+    cloud = sample(landscape.hypotheses, landscape.variables, landscape.integer, SAMPLES, seed)
+    heights, cuts = _heights(landscape, cloud), []
+    top = heights.max(initial=-np.inf)
+    for name, values in cloud.items() if np.isfinite(top) else ():
+        for way, operator in ((1, ">"), (-1, "<")):
+            outer = way * values[np.isfinite(heights)]
+            edges = ((way * values[heights >= top - drop * abs(top)]).max() for drop in (0.5, 0.1, 0.01))
+            edge = next((x for x in edges if abs(x) < 1e12 and (outer > x + 1e-3 * abs(x)).sum() > 20), None)
+            if edge:
+                cuts.append(Relation.of(variable(name), operator, number(Fraction(f"{way * edge:.3g}"))))
+    return cuts

@@ -2,18 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache, reduce
 from typing import NamedTuple
 
 from flint import arb
 
-from derive.formula.tree import Expr, call, fold, number, variable
+from derive.formula.tree import Expr, Relation, call, fold, number, subexpressions, variable
 from derive.kernel.calculus import derivative
-from derive.kernel.terms import canonical, linear, summands
-from derive.numeric.interval import INF, NONNEGATIVE, REALS, End, Interval, enclose, exact, from_ball, image
+from derive.kernel.context import Context, context
+from derive.kernel.domain import smoothness
+from derive.kernel.goal import FALSE, Fact, Goal, ProofError, facts_of
+from derive.kernel.normal import normal
+from derive.kernel.terms import canonical, divide, linear, summands
+from derive.numeric.interval import (
+    INF,
+    MINUS_INF,
+    NONNEGATIVE,
+    REALS,
+    End,
+    Interval,
+    enclose,
+    exact,
+    from_ball,
+    image,
+)
+from derive.numeric.point import leaf
 
+LARGEST_TO_DIFFERENTIATE = 80  # nodes
 Box = Mapping[str, Interval]
 Gradient = dict[str, Interval]  # a variable that is absent has the slope 0
 
@@ -189,6 +206,30 @@ def _divided_out(node: Expr) -> Expr | None:
     return number(ratio) + rest * node.args[1] ** number(-1)
 
 
+def relations_of(box: Box) -> Iterator[Relation]:
+    for name, span in box.items():
+        if span.low is not MINUS_INF:
+            yield Relation.of(variable(name), ">" if span.low_open else ">=", leaf(span.low))
+        if span.high is not INF:
+            yield Relation.of(variable(name), "<" if span.high_open else "<=", leaf(span.high))
+
+
+def context_of(box: Box) -> Context:
+    return context(Goal(tuple(f for r in relations_of(box) for f in facts_of(r)), FALSE, frozenset()))
+
+
+@lru_cache(maxsize=4096)
+def _relative_formula(node: Expr, name: str, known: Context) -> tuple[Expr, tuple[Fact, ...]] | None:
+    """The derivative of a positive node's logarithm, and the facts under which it is that."""
+    term = canonical(node)
+    if node.size > LARGEST_TO_DIFFERENTIATE or any(n.op in ("min", "max") for n in subexpressions(term)):
+        return None
+    try:
+        return normal(divide(derivative(term, name), term), known), smoothness(term, name)
+    except ProofError:
+        return None
+
+
 def _centred(found: Slopes, middle: Interval, offsets: Box) -> Interval:
     """The mean value theorem, for the formula and for its logarithm."""
     value = found.value.meet(
@@ -201,7 +242,7 @@ def _centred(found: Slopes, middle: Interval, offsets: Box) -> Interval:
 
 
 class Survey:
-    """Slopes on one box. Parts whose variables have not changed are kept from an `earlier` survey."""
+    """Slopes on one box. Unchanged parts are kept from an `earlier` survey of a larger box."""
 
     def __init__(
         self, box: Box, centre: Mapping[str, End] | None = None, earlier: Survey | None = None
@@ -211,6 +252,7 @@ class Survey:
         self._offsets = {name: box[name].plus(x.negated()) for name, x in self._centre.items()}
         self._slopes: dict[Expr, Slopes] = {}
         self._middles: dict[Expr, Interval] = {}
+        self._known: Callable[[], Context] = earlier._known if earlier else cache(lambda: context_of(box))
         if earlier:
             changed = {name for name, span in earlier.box.items() if box.get(name) != span}
             self._slopes = {
@@ -236,7 +278,20 @@ class Survey:
             value, plain = value.meet(other.value), _meet(plain, other.plain)
         if self._centre:
             value = _centred(found._replace(value=value, plain=plain), self.at_centre(node), self._offsets)
-        return _with_relative(value, plain, found.relative)
+        found = _with_relative(value, plain, found.relative)
+        return self._at_open_ends(node, found) if found.relative else found
+
+    def _at_open_ends(self, node: Expr, found: Slopes) -> Slopes:
+        """Intervals lose x*log(x) there, but its derivative, once simplified, has a sign."""
+        relative = dict(found.relative or {})
+        for name, slope in relative.items():
+            span = self.box[name]
+            closed = span.bounded and not (span.low_open or span.high_open)
+            doubtful = not closed and slope.low < 0 < slope.high
+            formula = _relative_formula(node, name, self._known()) if doubtful else None
+            if formula and all(enclose(f.term, self.box).satisfies(f.operator) for f in formula[1]):
+                relative[name] = slope.meet(enclose(formula[0], self.box))
+        return Slopes(found.value, _meet(found.plain, _scaled(relative, found.value)), relative)
 
 
 def slopes(expr: Expr, box: Box) -> Slopes:

@@ -11,16 +11,12 @@ from typing import TYPE_CHECKING, TypeVar, cast
 
 from derive.formula.claim import Claim
 from derive.formula.tree import Expr, Relation, number
-from derive.kernel.context import context
-from derive.kernel.paths import Tail
-from derive.numeric.arrays import approximate
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch, find_proof
 from derive.search.result import Result, Verdict
-from derive.solve.approach import Path
 from derive.solve.attainment import Attained, attain, plainest
 from derive.solve.closed_form import significant
-from derive.solve.landscape import Landscape, Peak, climb, normalised
+from derive.solve.landscape import Landscape, Peak, climb, normalised, tails
 from derive.solve.place import NOWHERE, Bound, Place
 from derive.solve.problem import restated
 
@@ -81,21 +77,6 @@ def _loose_bounds(value: Fraction) -> Iterator[Expr]:
         yield number(significant(value + margin * (abs(value) or 1), 5, "up"))
 
 
-def _around_peak(landscape: Landscape, path: Path) -> list[Relation]:
-    """Cases that part the hill, where intervals do best, from the tails, where there is room for calculus."""
-    known, cuts = context(Tail(landscape.hypotheses).outside), []
-    for name, value in path.closed.items():
-        if name.name in landscape.variables and len(landscape.variables) <= 2 and not path.limits:
-            x, span = float(approximate(value, {})[0]), known.range(name)
-            for way, end in ((-1, float(span.low)), (1, float(span.high))):
-                cut = x + way * min(0.75 * abs(end - x), 3 * max(abs(x), 1))
-                if math.isfinite(cut) and cut != x:
-                    cuts.append(
-                        Relation.of(name, ">" if way > 0 else "<", number(significant(Fraction(cut), 2)))
-                    )
-    return cuts
-
-
 class _Search:
     def __init__(self, landscape: Landscape, bounded: Bounded, seconds: float, seed: int) -> None:
         self.landscape, self.bounded, self.seconds, self.seed = landscape, bounded, seconds, seed
@@ -140,8 +121,8 @@ class _Search:
             return None
         if bound not in self.searches:
             claim = self.bounded(bound)
-            exact = self.reached and bound is self.reached.guess
-            cuts = [] if exact or not self.reached else _around_peak(self.landscape, self.reached.path)
+            inexact = self.reached and bound is not self.reached.guess
+            cuts = tails(self.landscape, self.seed) if inexact else []
             hinted = restated(claim, split=[cut for cut in cuts if cut.variables <= set(claim.variables)])
             self.searches[bound] = ProofSearch(hinted, self.seed)
         return self.searches[bound].run(min(seconds, self.left))
