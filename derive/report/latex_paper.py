@@ -47,7 +47,7 @@ LONG_WORKING = 160  # nodes; a longer formula within a proof is left to `derive 
 def _readable(part: Part) -> Part:
     sides = part.sides if isinstance(part, Relation) else () if isinstance(part, str) else (part,)
     too_long = sum(side.size for side in sides) > LONG_WORKING
-    return "[a long formula, which derive check prints with its explanation]" if too_long else part
+    return "(a long formula, left out)" if too_long else part
 
 
 class _Writer:

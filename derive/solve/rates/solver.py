@@ -88,7 +88,9 @@ def solve_rate(problem: RateProblem, seconds: float = 10.0) -> Rate:
     try:
         found = _solve(problem, seconds)
     except Refusal as refusal:
-        found = Rate(problem, Verdict.UNKNOWN, reason=str(refusal))
+        untuned = not problem.over and problem.parameters
+        hint = "; no variable is tuned, so all are parameters" if untuned else ""
+        found = Rate(problem, Verdict.UNKNOWN, reason=f"{refusal}{hint}")
     return replace(found, seconds=time.perf_counter() - started)
 
 
