@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import pickle
@@ -98,6 +99,7 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the parent kills us.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     warnings.simplefilter("ignore")
+    gc.freeze()  # Scanning all that the parent held would make each job slower in a larger run.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
         while True:

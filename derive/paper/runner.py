@@ -133,8 +133,8 @@ def run_tasks(
                     for name in (name for name in tasks[index].ranged if name in outcome.item.variables):
                         ranges.append((index, _range_job(outcome.item, name, options)))
                         queue.awaited.append(index)
-                advance()
                 queue.put(index, outcome)
+                advance()
         with closing(run_jobs((job for _, job in ranges), options.jobs)) as parts:
             for position, part in parts:
                 index = ranges[position][0]

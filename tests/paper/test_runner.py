@@ -39,7 +39,7 @@ def test_an_interrupt_delivers_what_ended_behind_a_slow_claim(monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         run_tasks(tasks("stuck", "a", "b"), Options(jobs=2), outcomes.append, interrupt_at_second)
-    assert [outcome.name for outcome in outcomes] == ["a"]
+    assert [outcome.name for outcome in outcomes] == ["a", "b"]
 
 
 @pytest.mark.parametrize(
