@@ -9,7 +9,7 @@ from decimal import Decimal
 import click
 
 from derive.cli import options
-from derive.cli.targets import load_targets
+from derive.cli.targets import is_file, load_targets
 from derive.errors import InputError
 from derive.paper.bounds import QUANTITIES, Guarantee, bound
 
@@ -37,13 +37,14 @@ def command(targets: tuple[str, ...], settings: tuple[str, ...], as_json: bool) 
     Each route gives a value that suffices. The route "lower" gives one that no method improves on.
     """
     statements = [statement for paper in load_targets(targets) for statement in paper.selected]
-    if len(statements) > 1:
+    if all(map(is_file, targets)):
         statements = [statement for statement in statements if statement.bounds]
     if len(statements) != 1:
         raise InputError("name one statement that has a bound")
     guarantees = bound(statements[0], settings)
     if as_json:
-        records = (each.to_json() for each in guarantees if each.route != "lower" or not each.reason)
+        applying = [each for each in guarantees if each.route != "lower" or not each.reason]
+        records = (each.to_json() for each in applying or guarantees)
         click.echo("\n".join(map(json.dumps, records)))
     else:
         click.echo("\n".join(_table(guarantees)))

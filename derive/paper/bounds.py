@@ -16,7 +16,7 @@ from typing import Any
 from flint import arb, ctx
 
 from derive.errors import InputError
-from derive.formula.reading import Formula, read_expression
+from derive.formula.reading import Formula, read_expression, read_relation
 from derive.formula.tree import Expr, Relation, number
 from derive.kernel.witness import is_true
 from derive.numeric.point import Evaluator, Undecided, decimal, scientific
@@ -29,6 +29,11 @@ from derive.paper.tuning import DECADES, best_tuning
 
 QUANTITIES = ("n", "lambda", "failure")
 DIGITS = 6
+_LIMITS = {
+    "n": (f"abs(n) <= 1e{DECADES}", f"n may be at most 1e{DECADES}"),
+    "lambda": (f"1e-{DECADES} <= lambda <= 1e{DECADES}", f"lambda must be from 1e-{DECADES} to 1e{DECADES}"),
+    "failure": ("1e-300 <= failure < 1", "a probability of failure must be from 1e-300 to below 1"),
+}
 
 Point = dict[str, Expr]
 
@@ -80,8 +85,10 @@ def bound(
         raise InputError("set exactly two of n, lambda and failure")
     paper.select(statement.id)
     asked = {name: _number(chosen[name]) for name in QUANTITIES if name in chosen}
-    if "failure" in asked and not _holds(Relation((number(0), asked["failure"], number(1)), ("<", "<")), {}):
-        raise InputError("a probability of failure is strictly between 0 and 1", (str(chosen["failure"]),))
+    for name, value in asked.items():
+        limit, meaning = _LIMITS[name]
+        if not _holds(read_relation(limit), {name: value}):
+            raise InputError(meaning, (str(chosen[name]),))
     found = []
     for each in bounds:
         free = [name for name in (*wanted, each.tune) if name not in ("", "failure", *chosen)]
@@ -93,6 +100,8 @@ def bound(
             )
             try:
                 found.append(_Problem(each, home.scope(route), asked, free).answer(blank, wanted[0]))
+            except ArithmeticError:
+                raise InputError("these values are too large or too small to work with") from None
             except _NotApplicable as error:
                 if not each.lower or len(bounds) == 1:
                     raise InputError(error.cause, (statement.id,)) from None
@@ -107,7 +116,7 @@ def _number(setting: Setting) -> Expr:
 
 
 def _blank(route: str, asked: Point, text: str) -> Guarantee:
-    n = int(Decimal(decimal(asked["n"], DECADES))) if "n" in asked else None
+    n = int(Decimal(decimal(asked["n"], DECADES + 1))) if "n" in asked else None
     rest = (Decimal(decimal(asked[name], 15)) if name in asked else None for name in QUANTITIES[1:])
     return Guarantee(route, n, next(rest), next(rest), text)
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from derive.errors import InputError, suggestion
+from derive.errors import InputError
 from derive.formula.reading import Formula
 from derive.paper.claim_file import ENTRY_KINDS, check_keys, parse_document, read_entries
 from derive.paper.model import Paper
-from derive.paper.settings import read_settings
+from derive.paper.settings import read_settings, require_known
 from derive.paper.storage import read_source
 
 
@@ -62,12 +62,7 @@ def with_settings(papers: Sequence[Paper], sources: Iterable[str] | Mapping[str,
     if not (settings := read_settings(sources)):
         return list(papers)
     names = [paper.names for paper in papers]
-    known = frozenset[str]().union(*names)
-    for name, setting in settings.items():
-        if name not in known:
-            raise InputError(
-                f"'{name}' is no parameter or constant{suggestion(name, known)}", (str(setting),)
-            )
+    require_known(settings, frozenset[str]().union(*names))
     return [
         paper.set({name: setting for name, setting in settings.items() if name in its_names})
         for paper, its_names in zip(papers, names, strict=True)
