@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -10,8 +11,9 @@ import click
 from derive.cli import options
 from derive.cli.targets import load_targets
 from derive.errors import InputError
+from derive.formula.latex_printer import Notation
 from derive.formula.reading import read_name
-from derive.paper.constants import constants_of, evaluate_constants
+from derive.paper.constants import ConstantValue, constants_of, evaluate_constants
 from derive.paper.grid import DEFAULT_POINTS, tabulate
 from derive.paper.model import Constant
 from derive.paper.range_file import RangeFile, read_range_file
@@ -36,22 +38,21 @@ def _split_targets(targets: Sequence[str]) -> tuple[RangeFile, list[str]]:
     return next(iter(files.values()), RangeFile()), [target for target in targets if target not in files]
 
 
-def _on_grid(
-    chosen: Sequence[Constant], counts: Mapping[str, int], form: str, notation: Mapping[str, str]
-) -> tuple[str, int]:
+def _write(text: str | Iterable[str]) -> None:
+    sys.stdout.writelines([text] if isinstance(text, str) else text)
+
+
+def _on_grid(chosen: Sequence[Constant], counts: Mapping[str, int], form: str, notation: Notation) -> int:
     grid = tabulate(chosen, counts, 8 if form in ("json", "csv") else 5)
-    text = grids.as_latex(grid, notation) if form == "latex" else getattr(grids, f"as_{form}")(grid)
-    return text, int(any(column.outside.any() for column in grid.columns))
+    _write(grids.as_latex(grid, notation) if form == "latex" else getattr(grids, f"as_{form}")(grid))
+    return int(any(column.outside.any() for column in grid.columns))
 
 
-def _on_range(
-    chosen: Sequence[Constant], timeout: float, jobs: int | None, form: str, notation: Mapping[str, str]
-) -> tuple[str, int]:
-    values = evaluate_constants(chosen, timeout, jobs)
-    text = ranges.as_latex(values, notation) if form == "latex" else getattr(ranges, f"as_{form}")(values)
+def _on_range(values: Sequence[ConstantValue], form: str, notation: Notation) -> int:
+    _write(ranges.as_latex(values, notation) if form == "latex" else getattr(ranges, f"as_{form}")(values))
     if any(value.outside or value.problem for value in values):
-        return text, 1
-    return text, 0 if all(value.settled for value in values) else 3
+        return 1
+    return 0 if all(value.settled for value in values) else 3
 
 
 @click.command()
@@ -103,9 +104,8 @@ def command(
         click.echo("there are no constants here", err=True)
         return
     notation = {name: latex for paper in papers for name, latex in paper.notation.items()}
-    if counts := _counts(grid) or kept.grid:
-        text, status = _on_grid(ranges.distinct(chosen) if form == "csv" else chosen, counts, form, notation)
-    else:
-        text, status = _on_range(chosen, timeout, jobs, form, notation)
-    click.echo(text, nl=False, color=True)  # which spares a search of the whole text for colours
-    raise SystemExit(status)
+    if counts := kept.grid | _counts(grid):
+        raise SystemExit(
+            _on_grid(chosen if form == "json" else ranges.distinct(chosen), counts, form, notation)
+        )
+    raise SystemExit(_on_range(evaluate_constants(chosen, timeout, jobs), form, notation))

@@ -33,7 +33,7 @@ from derive.solve.attainment import plainest
 DEFAULT_POINTS = 5
 MAX_POINTS = 1_000_000
 SAFETY = 1000
-EXACT_TIES = 100  # in each column, this many values that lie on a printed decimal are checked for being exact
+SMALL_GRID = 300  # up to this many points, a value that lies on a printed decimal is checked for being exact
 Texts = NDArray[Any]  # of str
 
 
@@ -137,20 +137,14 @@ class _Tabulator:
             )
         value, error, outside = np.broadcast_arrays(value, error, outside)
         with np.errstate(all="ignore"):
-            unit = 10.0 ** (np.floor(np.log10(np.abs(value))) - self.digits + 1)
             reach = SAFETY * error + 1e-14 * np.abs(value)
+            unit = 10.0 ** (np.floor(np.log10(np.abs(value) + 2 * reach)) - self.digits + 1)
             down, up = np.floor((value - reach) / unit), np.ceil((value + reach) / unit)
-            usable = (
-                (reach < unit / 4)
-                & (np.abs(np.log10(unit)) < 250)
-                & (np.maximum(-down, up) <= 10**self.digits)
-            )
+            usable = (reach < unit / 4) & (np.abs(np.log10(unit)) < 250)
             lower, upper = _printed(down * unit, self.digits), _printed(up * unit, self.digits)
         inside = outside == ""
-        for index in (
-            *np.argwhere(inside & ~usable),
-            *np.argwhere(inside & usable & (up - down > 1))[:EXACT_TIES],
-        ):
+        small = math.prod(map(len, self.axes.values())) <= SMALL_GRID
+        for index in np.argwhere(inside & (~usable | ((up - down > 1) & small))):
             lower[tuple(index)], upper[tuple(index)] = self._exactly(expression, index)
         outside = np.where(inside & (lower == ""), "it has no value that can be computed", outside).astype(
             object

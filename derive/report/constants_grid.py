@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
 import numpy as np
@@ -60,9 +60,8 @@ def as_csv(grid: Grid) -> str:
     return csv_text(header, zip(*columns, strict=True), safe=True)
 
 
-def as_json(grid: Grid) -> str:
+def as_json(grid: Grid) -> Iterator[str]:
     """One line for each constant at each point of the parameters on which it depends."""
-    lines = []
     pairs = {name: [json.dumps({name: str(x)})[1:-1] for x in axis] for name, axis in grid.axes.items()}
     for column in grid.columns:
         start = json.dumps(identity(column.constant))[:-1]
@@ -72,13 +71,12 @@ def as_json(grid: Grid) -> str:
             if size > 1 or len(pairs[name]) == 1
         ]
         cells = (texts.ravel().tolist() for texts in (column.lower, column.upper, column.outside))
-        lines += [
+        yield "".join(
             f'{start}, "at": {{{at}}}, "lower": "{lower}", "upper": "{upper}"}}\n'
             if lower
             else f'{start}, "at": {{{at}}}, "lower": null, "upper": null, "message": {json.dumps(reason)}}}\n'
             for at, lower, upper, reason in zip(map(", ".join, product(*axes)), *cells, strict=True)
-        ]
-    return "".join(lines)
+        )
 
 
 def as_latex(grid: Grid, notation: Mapping[str, str]) -> str:

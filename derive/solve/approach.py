@@ -218,7 +218,9 @@ class _Refiner:
         self._take_first(self._scalings(), BOLD)
         for name in (name for name, step in self.steps.items() if not step.roots):
             for path in self._motions(name) if self.path.end != 1 else ():
-                exact = name not in self.path.loose
+                # A variable that the height lacks may go on to a faster path, which leaves others more room.
+                idle = name in self.path.limits and name not in self.landscape.height.variables
+                exact = name not in self.path.loose and not idle
                 if (moved := self._no_lower(path, -1e-12 if exact else self.loss)) and not (
                     exact and moved.height == self.path.height
                 ):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from time import monotonic
 
@@ -12,14 +13,12 @@ from derive.formula.tree import Expr, Relation, number, variable
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of
 from derive.search.prover import find_proof
-from derive.search.region import ABOVE, BELOW, REVERSED
-from derive.search.result import Verdict
+from derive.search.region import ABOVE, BELOW, REVERSED, constant_sign
 from derive.search.sampling import sample
-from derive.solve.best import BestProblem, solve_best
 from derive.solve.closed_form import significant
 from derive.solve.landscape import SAMPLES
 from derive.solve.problem import restated
-from derive.solve.threshold import beyond
+from derive.solve.threshold import beyond, threshold
 
 TRIALS = 9
 End = tuple[str, Expr]  # the parameter stands in this relation to this number
@@ -59,12 +58,12 @@ def _safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Exp
 def _edge(claim: Claim, name: str, safe: Expr, lower: bool, seconds: float, seed: int) -> End | None:
     """How far the claim is proved from a safe value, downwards if `lower`; the stated end if all the way."""
     side = restated(claim, None, beyond(name, not lower, safe))
-    if not find_counterexample(side, seconds / 10, seed, True):
+    found = threshold(side, name, lower, seconds, seed)
+    value = found.upper if lower else found.lower
+    if found.tight and value == (-math.inf if lower else math.inf):
         return _stated_end(claim, name, ABOVE if lower else BELOW)
-    best = solve_best(BestProblem(side, name), 0.9 * seconds, seed)
-    value = best.upper if lower else best.lower
-    found = best.least == lower and best.verdict != Verdict.REFUTED and isinstance(value, Expr)
-    return ">=" if lower else "<=", value if found and isinstance(value, Expr) else safe
+    further = isinstance(value, Expr) and constant_sign(safe - value) == (1 if lower else -1)
+    return ">=" if lower else "<=", value if isinstance(value, Expr) and further else safe
 
 
 def proved_range(claim: Claim, name: str, seconds: float = 10.0, seed: int = 0) -> tuple[Relation, ...]:

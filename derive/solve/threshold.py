@@ -10,7 +10,8 @@ from time import monotonic
 from derive.formula.claim import Claim
 from derive.formula.tree import NEGATED, Expr, Relation, call, number, variable
 from derive.numeric.point import leaf, rational_of, value_at
-from derive.search.prover import find_proof
+from derive.search.counterexample import find_counterexample
+from derive.search.prover import ProofSearch
 from derive.search.region import Link
 from derive.search.sampling import sample
 from derive.solve.landscape import Landscape
@@ -68,8 +69,11 @@ def threshold(
     region = failing_region(claim, links[0], variable(name) if upwards else -variable(name))
     if len(links) > 1:
         region = _furthest_failure(claim, name, upwards, seconds / 4, seed)[0]
-    found = maximise(region, bounded, deadline - monotonic(), seed, sharp)
-    if found.lower == -math.inf and (proof := find_proof(claim, max(0, deadline - monotonic()), seed)):
+    throughout = None if find_counterexample(claim, seconds / 10, seed, False) else ProofSearch(claim, seed)
+    if not (proof := throughout and throughout.run(seconds / 6)):
+        found = maximise(region, bounded, deadline - monotonic(), seed, sharp)
+        proof = throughout.run(deadline - monotonic()) if throughout and found.lower == -math.inf else None
+    if proof:
         found = Enclosure(-math.inf, -math.inf, proofs=(proof,), tight=True)
     found = replace(found, lower=first(found.lower), upper=first(found.upper))
     return found if upwards else found.negated()

@@ -1,0 +1,103 @@
+import math
+
+import pytest
+
+import derive
+from derive import Claim
+from derive.solve.best import BestProblem, solve_best
+from derive.solve.existence import EventualProblem, OrderProblem, solve_existence
+from derive.solve.proved_range import proved_range
+
+PATIENT = 60  # seconds
+KL = "kl = p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
+
+
+def best(unknown, *stated, **more):
+    return solve_best(BestProblem(Claim(*stated), unknown, **more), PATIENT)
+
+
+@pytest.mark.parametrize(
+    ("unknown", "stated", "kind", "value"),
+    [
+        ("C", ("kl <= C*(p - q)^2", ["1/4 <= p <= 3/4", "1/4 <= q <= 3/4"], (), KL), "least", "8/3"),
+        ("c", ("1 - exp(-x) >= c*x", "0 <= x <= log(2)"), "greatest", "1/(2*log(2))"),
+        ("C", ("cosh(x) <= exp(C*x^2)",), "least", "1/2"),
+        ("C", ("x/C <= exp(x)", "x >= 0"), "least", "1/e"),
+        ("n", ("n^3 <= 2^n", "n >= 1", "n"), "least", "10"),
+        ("n", ("log(n)^2 <= sqrt(n)", "n >= 1", "n"), "least", "5504"),
+        ("n", ("2^n <= n^3", "n >= 2", "n"), "greatest", "9"),
+        ("n", ("n^2 >= 10^40 + 1", "n >= 1", "n"), "least", "10^20 + 1"),
+        ("n", ("n <= 2^n", "n >= 3", "n"), "least", "3"),
+        ("b", ("x^2 <= x/2", "0 <= x <= b"), "greatest", "1/2"),
+    ],
+)
+def test_best_value(unknown, stated, kind, value):
+    found = best(unknown, *stated)
+    assert (found.verdict, found.kind) == ("proved", kind)
+    assert derive.evaluate(found.exact) == derive.evaluate(value)
+
+
+def test_a_strict_inequality_is_not_claimed_at_its_infimum():
+    found = best("C", "x*(1 - x) < C")
+    assert derive.evaluate(found.lower) <= 0.25 < derive.evaluate(found.upper)
+
+
+@pytest.mark.parametrize("stated", [("x <= C*x^2", "x >= 0"), ("x <= C", ["0 <= x <= 2", "0 <= C <= 1"])])
+def test_no_value_will_do(stated):
+    assert best("C", *stated).verdict == "refuted"
+
+
+def test_best_value_in_terms_of_a_parameter():
+    found = best("C", "log(n) <= C*n^a", ["n >= 1", "a > 0"], in_terms_of="a")
+    assert float(derive.evaluate(found.exact, {"a": 2})) == pytest.approx(1 / (2 * math.e))
+
+
+def test_an_undefined_claim_has_no_best_value():
+    found = best("C", "log(x) <= C*x")
+    assert (found.verdict, found.upper) == ("undefined", None)
+
+
+@pytest.mark.parametrize(
+    ("show", "given", "parts"),
+    [
+        ("x*(1 - x) <= k", "0 <= k <= 1", ["1/4 <= k <= 1"]),
+        ("x^2 + k*x + 1 >= 0", "-5 <= k <= 5", ["-2 <= k <= 2"]),
+        ("k^2 >= 1", "-3 <= k <= 2", ["-3 <= k <= -1", "1 <= k <= 2"]),
+        ("x <= k", "0 <= k <= 1", []),
+    ],
+)
+def test_proved_range(show, given, parts):
+    assert [*map(str, proved_range(Claim(show, given), "k", PATIENT))] == parts
+
+
+@pytest.mark.parametrize(
+    ("problem", "verdict"),
+    [
+        (OrderProblem(Claim("log(n) <= sqrt(n)", "n >= 1")), "proved"),
+        (OrderProblem(Claim("log(n) >= sqrt(n)", "n >= 2")), "refuted"),
+        (OrderProblem(Claim("1 <= x", "x >= 0")), "refuted"),
+        (OrderProblem(Claim("log(n) <= n^a", ["n >= 1", "a > 0"])), "refuted"),
+        (OrderProblem(Claim("log(n) <= n^a", ["n >= 1", "a > 0"]), "a"), "proved"),
+        (OrderProblem(Claim("n^a <= log(n)", ["n >= 2", "a > 0"]), "a"), "refuted"),
+        (OrderProblem(Claim("log(1 + x) <= x", "0 <= x <= 1"), both_ways=True), "proved"),
+        (OrderProblem(Claim("log(1 + x) <= x", "x >= 0"), both_ways=True), "refuted"),
+        (OrderProblem(Claim("log(x) <= x + 2", "x >= -1")), "undefined"),
+        (OrderProblem(Claim("x <= 1", ["x > 1", "x < 0"])), "vacuous"),
+        (EventualProblem(Claim("log(n)^2 <= n/10", "n >= 1", "n"), "n"), "proved"),
+        (EventualProblem(Claim("log(log(n)) <= n", "n >= 1", "n"), "n"), "proved"),
+        (EventualProblem(Claim("n <= 100*log(n)", "n >= 1", "n"), "n"), "refuted"),
+        (EventualProblem(Claim("1/n <= t", ["n >= 1", "t > 0"]), "n"), "refuted"),
+        (EventualProblem(Claim("1/n <= t", ["n >= 1", "t > 0"]), "n", "t"), "proved"),
+    ],
+    ids=str,
+)
+def test_existence(problem, verdict):
+    found = solve_existence(problem, 20)
+    assert found.verdict == verdict
+    if verdict == "proved":
+        assert found.upper.variables <= set(problem.depends_on)
+
+
+def test_a_bounded_variable_cannot_be_large():
+    with pytest.raises(derive.InputError, match="grow without bound"):
+        solve_existence(EventualProblem(Claim("n >= 100", "1 <= n <= 5"), "n"))
