@@ -23,6 +23,7 @@ from derive.numeric.interval import MINUS_INF, End, fraction, shortened
 
 METHODS = ("cells", "linearised", "integer")
 MAX_SECONDS = 60
+MAX_MEGABYTES = 300
 MAX_ROOT = 12
 BOUND_BITS = 24
 MAX_BOUND_SIZE = 200
@@ -171,7 +172,7 @@ def new_solver(method: str, seconds: float, effort: int = 0) -> Any:
     """`effort` limits Z3's own count of steps, which does not depend on the machine's speed."""
     space = z3.Context()
     solver = z3.Tactic("qfnra-nlsat", space).solver() if method == "cells" else z3.SimpleSolver(space)
-    solver.set(rlimit=effort, timeout=max(1, int(1000 * seconds)))
+    solver.set(max_memory=MAX_MEGABYTES, rlimit=effort, timeout=max(1, int(1000 * seconds)))
     return solver
 
 

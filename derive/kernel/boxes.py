@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import lru_cache
 from math import log2
 
@@ -12,7 +13,7 @@ from derive.kernel.calculus import derivative
 from derive.kernel.context import context
 from derive.kernel.domain import smoothness
 from derive.kernel.goal import Fact, Goal, ProofError, require
-from derive.numeric.interval import INF, MINUS_INF, End, Interval, enclose
+from derive.numeric.interval import INF, MINUS_INF, REALS, End, Interval, enclose
 from derive.numeric.taylor import taylor_enclosure
 
 Box = dict[str, Interval]
@@ -42,10 +43,10 @@ class _Bisection:
     def __init__(self, goal: Goal, bits: int) -> None:
         self.goal, self.target, self.bits = goal, goal.target, bits
         self.names = sorted(goal.target.term.variables)
-        try:
-            self.smooth = {f for name in self.names for f in smoothness(goal.target.term, name)}
-        except ProofError:
-            self.smooth = {Fact(variable(""), "==")}
+        self.smooth: set[Fact] | None = None
+        if goal.target.is_inequality:
+            with suppress(ProofError):
+                self.smooth = {f for name in self.names for f in smoothness(goal.target.term, name)}
 
     def holds(self, fact: Fact, box: Box, known: dict[Expr, Interval]) -> bool:
         return enclose(fact.term, box, self.bits, known).satisfies(fact.operator)
@@ -60,50 +61,66 @@ class _Bisection:
         moving = [name for name in moving if box[name].low != box[name].high]
         require(moving and cuts < MAX_CUTS, "the boxes have become too small")
         chosen = moving[cuts % len(moving)]
-        if slopes := self.slopes(box):
-            face = box | {name: _lowest_face(box[name], slope) for name, slope in slopes.items()}
+        closed = {name: Interval(span.low, span.high) for name, span in box.items()}
+        if self.by_taylor(closed):
+            return []
+        smooth_box = next((b for b in (closed, box) if self.is_smooth(b)), None)
+        if smooth_box:
+            slopes = self.slopes(smooth_box)
+            face = smooth_box | {
+                name: _lowest_face(smooth_box[name], slope) for name, slope in slopes.items()
+            }
             if self.centred(face, slopes).satisfies(self.target.operator):
                 return []
             if not active:
                 if any(face[name].low == face[name].high for name in moving):
                     return [(face, active, cuts + 1)]
-                chosen = max(
-                    moving, key=lambda n: _size(slopes[n].absolute().high * (box[n].high - box[n].low))
-                )
+                if all(box[name].bounded for name in moving):
+                    chosen = max(
+                        moving, key=lambda n: _size(slopes[n].absolute().high * (box[n].high - box[n].low))
+                    )
         at, span = cut_point(box[chosen]), box[chosen]
         require(at.height_bits() <= MAX_CUTS, "the boxes have run off to infinity")
-        halves = [span.meet(Interval(MINUS_INF, at)), span.meet(Interval(at, INF, True))]
+        halves = [
+            span.meet(Interval(MINUS_INF, at)),
+            span.meet(Interval(at, INF, chosen in self.goal.integers)),
+        ]
         halves = [half.integers() if chosen in self.goal.integers else half for half in halves]
         return [(box | {chosen: half}, active, cuts + 1) for half in halves if not half.empty]
 
-    def slopes(self, box: Box) -> Box:
-        """The target's partial derivatives, if it is smooth on the closed box."""
-        closed = {name: Interval(box[name].low, box[name].high) for name in self.names}
+    def is_smooth(self, box: Box) -> bool:
         known: dict[Expr, Interval] = {}
-        if not self.target.is_inequality or not all(span.bounded for span in closed.values()):
-            return {}
-        if not all(self.holds(fact, closed, known) for fact in self.smooth):
-            return {}
+        return self.smooth is not None and all(self.holds(fact, box, known) for fact in self.smooth)
+
+    def slopes(self, box: Box) -> Box:
+        known: dict[Expr, Interval] = {}
         return {
-            name: enclose(derivative(self.target.term, name), closed, self.bits, known) for name in self.names
+            name: enclose(derivative(self.target.term, name), box, self.bits, known) for name in self.names
         }
 
     def centred(self, box: Box, slopes: Box) -> Interval:
-        """The mean value theorem, and Taylor's for one variable."""
+        """The mean value theorem."""
+        if not all(box[name].bounded for name in self.names):
+            return REALS
         centre = {name: Interval.point((box[name].low + box[name].high) / 2) for name in self.names}
         total = enclose(self.target.term, centre, self.bits)
         for name, slope in slopes.items():
-            span = Interval(box[name].low, box[name].high)
-            total = total.plus(slope.times(span.plus(centre[name].negated())))
-        if len(self.names) == 1 and not total.positive:
-            return total.meet(taylor_enclosure(self.target.term, box[self.names[0]]))
+            total = total.plus(slope.times(box[name].plus(centre[name].negated())))
         return total
+
+    def by_taylor(self, box: Box) -> bool:
+        if len(self.names) != 1 or not box[self.names[0]].bounded:
+            return False
+        return taylor_enclosure(self.target.term, box[self.names[0]]).satisfies(self.target.operator)
 
 
 def _lowest_face(span: Interval, slope: Interval) -> Interval:
-    return (
-        Interval.point(span.low) if slope.low >= 0 else Interval.point(span.high) if slope.high <= 0 else span
-    )
+    """The end where a monotone function is least, if the span includes that end."""
+    if slope.low >= 0 and span.low is not MINUS_INF and not span.low_open:
+        return Interval.point(span.low)
+    if slope.high <= 0 and span.high is not INF and not span.high_open:
+        return Interval.point(span.high)
+    return span
 
 
 @lru_cache(maxsize=256)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ from derive.kernel.terms import (
 T = variable("distance to the end")
 LOG_T = function("log", T)
 MAX_REFINEMENTS = 4
+MAX_STEPS = 5000
 _AT_INFINITY = {"erf": ONE, "atan": multiply(HALF, PI)}
 
 
@@ -74,7 +76,8 @@ def limit(term: Expr, name: str, point: Expr | None, side: int, outside: Goal) -
 class _Limits:
     def __init__(self, goal: Goal) -> None:
         self.known = context(goal)
-        self.refinements = 0
+        self.refinements = self.steps = 0
+        self.found: dict[tuple[Expr, int], Leading] = {}
 
     def sign(self, constant: Expr) -> int:
         constant = normal(constant, self.known)
@@ -110,6 +113,14 @@ class _Limits:
         return substitute(term, logs)
 
     def leading(self, term: Expr) -> Leading:
+        self.steps += 1
+        require(self.steps < MAX_STEPS, "the limit takes too many steps")
+        key = term, self.refinements
+        if key not in self.found:
+            self.found[key] = self._leading(term)
+        return self.found[key]
+
+    def _leading(self, term: Expr) -> Leading:
         if T.name not in term.variables:
             return Leading(term)
         if term is T or term is LOG_T:
@@ -160,17 +171,27 @@ class _Limits:
             return Leading(ZERO)
         return Leading(divide(coefficient, order), add(scale, LOG_T), logs)
 
+    def _exponential(self, argument: Expr) -> Leading:
+        values = [
+            (part, self.value(part)) for part in (linear([p]) for p in summands(expanded(argument)).items())
+        ]
+        finite = add(*[value for _, value in values if isinstance(value, Expr)])
+        scale = add(*[part for part, value in values if isinstance(value, int)])
+        # A scale such as log(T)/(1 + T) is log(T), up to something that has a limit.
+        with suppress(ProofError):
+            if isinstance(order := self.value(factored(divide(scale, LOG_T))), Expr):
+                rest = self.value(factored(subtract(scale, multiply(order, LOG_T))))
+                if isinstance(rest, Expr):
+                    finite, scale = add(finite, rest), multiply(order, LOG_T)
+        return Leading(function("exp", finite), scale)
+
     def _function(self, term: Expr) -> Leading:
         require(
             term.op in ("exp", "log", "abs", "sin", "cos", "atan", "erf", "erfc"), f"no limit of {term.op}"
         )
         argument = term.args[0]
         if term.op == "exp":
-            values = [(linear([p]), self.value(linear([p]))) for p in summands(expanded(argument)).items()]
-            finite = add(*[value for _, value in values if isinstance(value, Expr)])
-            return Leading(
-                function("exp", finite), add(*[p for p, value in values if isinstance(value, int)])
-            )
+            return self._exponential(argument)
         if term.op == "abs":
             inner = self.leading(argument)
             return inner._replace(coefficient=function("abs", inner.coefficient))

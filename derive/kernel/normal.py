@@ -111,11 +111,7 @@ def _by_sign(term: Expr, known: Context) -> tuple[Powers, Powers]:
     negative = coefficient < 0
     for base, k in factors(monomial).items():
         sign = 1 if k.denominator > 1 else known.weak_sign(base)
-        if not sign and base.op == "pow" and k == 1 and known.sign(base.args[0]) < 0:
-            # A power of a negative number is its size times a sign.
-            sure.append((_symbolic_power(negate(base.args[0]), base.args[1], known), k))
-            unsure.append((power(MINUS_ONE, base.args[1]), k))
-        elif sign or k % 2 == 0:
+        if sign or k % 2 == 0:
             sure.append(
                 (base if sign > 0 else negate(base) if sign else function("abs", _leading_plus(base)[1]), k)
             )

@@ -47,6 +47,7 @@ def _well_formed(value: object) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_well_formed, value))
     require(isinstance(value, str | int | Claim | None), "an argument is of an unknown kind")
+    require(not isinstance(value, str) or value.isprintable(), "a name cannot be printed")
     return value
 
 

@@ -49,6 +49,8 @@ def _coefficients(term: Expr, at: Any) -> Any:
                 return (_log(args[0]) * args[1]).exp()
             case "log":
                 return _log(args[0])
+            case "gamma" if _sign(args[0]) > 0:
+                return args[0].gamma()
             case "abs":
                 return args[0] * _sign(args[0])
             case "tan" if _sign(args[0].cos()):

@@ -11,7 +11,7 @@ from derive.formula.tree import Expr, Relation
 from derive.kernel.goal import Fact, Goal
 from derive.kernel.terms import ZERO
 from derive.numeric.arrays import Array, Mask, Values, evaluate
-from derive.search.sampling import sample
+from derive.search.sampling import sample, select
 
 SIZE = 600
 SAFETY = 8  # a value counts as non-zero when it is this many times its rounding error
@@ -28,11 +28,20 @@ class Clouds:
         variables |= goal.variables
         key = frozenset(goal.hypotheses), goal.integers, variables
         if key not in self._drawn:
-            relations = [Relation.of(h.term, h.operator, ZERO) for h in goal.hypotheses]
-            self._drawn[key] = same_as or Cloud(
-                sample(relations, sorted(variables), goal.integers, SIZE, self.seed), self
-            )
+            self._drawn[key] = same_as or self._draw(goal, variables)
         return self._drawn[key]
+
+    def _draw(self, goal: Goal, variables: frozenset[str]) -> Cloud:
+        relations = [Relation.of(h.term, h.operator, ZERO) for h in goal.hypotheses]
+        cloud = Cloud(sample(relations, sorted(variables), goal.integers, SIZE, self.seed), self)
+        # A point rounded onto a curved boundary may lie outside it, and refute a true subgoal.
+        curved = [h.term for h in goal.hypotheses if h.operator == ">=" and h.term.depth > 3]
+        inside = np.all([(cloud.signs(term) > 0) | cloud.zeros(term) for term in curved], axis=0)
+        return (
+            Cloud(select(cloud.points, inside), self)
+            if cloud.points and curved and 0.1 < np.mean(inside) < 1
+            else cloud
+        )
 
 
 class Cloud:

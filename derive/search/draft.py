@@ -14,6 +14,7 @@ from derive.kernel.proof import Step, subgoals
 from derive.kernel.terms import is_rational_power, negate, remembered
 from derive.search.cloud import Cloud
 
+FORCED = 0.01  # the cost of a move to an equivalent goal, which no sample may veto
 _ALGEBRAIC = ("num", "var", "const", "add", "mul")
 
 
@@ -114,9 +115,9 @@ def all_terms(goal: Goal) -> list[Expr]:
 
 
 def is_sign_condition(goal: Goal, hypothesis: Fact) -> bool:
-    """Whether the hypothesis only gives the sign of a part of the target."""
+    """Whether the hypothesis only gives the sign of a part of another formula, which needs it."""
     terms = hypothesis.term, negate(hypothesis.term)
-    return any(f.term in terms for f in implied(goal.target.term))
+    return any(f.term in terms for term in all_terms(goal) for f in implied(term))
 
 
 def fresh_variable(goal: Goal) -> Expr:

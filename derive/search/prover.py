@@ -15,12 +15,14 @@ from derive.kernel.goal import FALSE, Fact, Goal, ProofError
 from derive.kernel.proof import Proof, Step, starting_goals
 from derive.search.clock import Clock, running
 from derive.search.cloud import SIZE, Cloud, Clouds
-from derive.search.draft import Draft, Later, Move, Moves, Technique, complexity
+from derive.search.draft import FORCED, Draft, Later, Move, Moves, Technique, complexity
 from derive.search.techniques import techniques_for
 from derive.search.techniques.hints import hinted
 
 EVIDENT = Step("evident")
 REPETITION = 0.08  # for each open goal that has the same target
+PREFERRED = 0.06  # a move this cheap sets the goal's other techniques aside for a while
+SET_ASIDE = 0.25
 SUNK = 0.3
 NEXT_MOVE = 0.005  # each further move of one technique waits a little longer
 
@@ -35,6 +37,7 @@ class _Node:
     attempts: list[_Attempt] = field(default_factory=list)
     wanted_by: list[_Attempt] = field(default_factory=list)
     looks: float = 0.0  # how hard it looks
+    has_favourite: bool = False
     asleep: bool = False
     ticket: int = 0  # of its one live entry in the queue
 
@@ -132,11 +135,13 @@ class ProofSearch:
         children = []
         for goal in reversed(move.draft.open):
             child = self._nodes.get(goal) or self._new_node(goal, owner, move)
-            if child is owner or not (child.proof or owner is self._root or child.cloud.allows(goal.target)):
+            if child is owner or not (child.proof or move.cost <= FORCED or child.cloud.allows(goal.target)):
                 return
             children.append(child)
         attempt = _Attempt(owner, move, children[::-1])
         owner.attempts.append(attempt)
+        if FORCED < move.cost <= PREFERRED and not owner.has_favourite:
+            owner.has_favourite, owner.looks = True, owner.looks + SET_ASIDE
         self._advance(attempt)
 
     def _new_node(self, goal: Goal, parent: _Node, move: Move) -> _Node:

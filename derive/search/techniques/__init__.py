@@ -14,6 +14,7 @@ from derive.search.techniques import (
     derivatives,
     forgetting,
     indirect,
+    lemmas,
     logarithms,
     products,
     replacement,
@@ -34,6 +35,7 @@ _TECHNIQUES: list[tuple[Technique, float]] = [
     (logarithms.square, 0.12),
     (cases.kinks, 0.1),
     (partial(bisection.bisect, boxes=40), 0.25),
+    (lemmas.weighted_means, 0.14),
     (bisection.bisect_line, 0.26),
     (tangency.from_equality, 0.3),
     (indirect.other_relations, 0.3),
@@ -67,6 +69,7 @@ _WITHOUT_POINTS: list[tuple[Technique, float]] = [
 ]
 # Intervals are often tighter on a formula as written than on its normal form.
 _BEFORE_TIDYING: list[tuple[Technique, float]] = [
+    (lemmas.jensen, 0.0),
     (partial(bisection.bisect, boxes=40), 0.2),
     (partial(bisection.bisect, boxes=600), 1.0),
     (partial(bisection.bisect, boxes=6000), 2.6),

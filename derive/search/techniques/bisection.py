@@ -10,13 +10,12 @@ from derive.formula.tree import variable
 from derive.kernel.context import context
 from derive.kernel.goal import Goal
 from derive.numeric.interval import BITS
-from derive.numeric.taylor import order_of_zero
 from derive.search.clock import seconds_left
 from derive.search.cloud import Cloud
 from derive.search.draft import Move, start
-from derive.search.techniques.derivatives import smooth_variables
 
 SECONDS_PER_PART = 1e-5  # of the target, for one box and one variable
+NEAR_ZERO = 1e-10
 HIGH_PRECISIONS = (BITS, 512, 8192)
 
 
@@ -39,9 +38,10 @@ def bisect(goal: Goal, cloud: Cloud, boxes: int) -> Iterator[Move]:
 
 
 def bisect_line(goal: Goal, cloud: Cloud) -> Iterator[Move]:
-    """With one variable, between ends where the target is smooth, bisection nearly always succeeds."""
+    """With one variable, bisection nearly always succeeds unless the target comes near 0."""
     term = goal.target.term
-    for name in smooth_variables(goal, cloud) if len(term.variables) == 1 else ():
-        span = context(goal).range(variable(name))
-        if span.bounded and all(order_of_zero(term, end) == 0 for end in (span.low, span.high)):
-            yield from bisect(goal, cloud, 1000)
+    if (
+        len(term.variables) == 1
+        and not (np.abs(cloud.values(term).value[np.isfinite(cloud.values(term).error)]) < NEAR_ZERO).any()
+    ):
+        yield from bisect(goal, cloud, 1000)

@@ -70,10 +70,19 @@ def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     under_roots = [n.args[0] for n in nodes if n.op == "pow" and not known.is_integer(n.args[1])]
     in_products = [a for n in nodes if n.op == "mul" for a in n.args if a.op == "var"]
     costs = dict.fromkeys(under_roots, 0.1)
+    costs |= {subtract(n.args[0], ONE): 0.1 for n in nodes if n.op == "gamma"}
     costs |= {term: 0.4 for term in in_products if term not in costs}
     for term in [t for t in costs if known.weak_sign(t) and not known.sign(t)][:2]:
         draft = leaving_zero(goal, cloud, term)
         yield Move(draft, costs[term] * (1 if draft.applied and draft.applied[0][0] == "cases" else 0.3))
+    for hypothesis in goal.hypotheses:
+        if (
+            hypothesis.operator == "!="
+            and not known.weak_sign(hypothesis.term)
+            and not cloud.sign(hypothesis.term)
+        ):
+            yield Move(start(goal).then("cases", Fact(hypothesis.term, ">")), 0.1)
+            break
 
 
 def _turning_cuts(x: Expr, slope: Expr, cloud: Cloud) -> Iterator[Expr]:
@@ -132,6 +141,3 @@ def small_integers(goal: Goal, cloud: Cloud) -> Iterator[Move]:
                 + 0.1 * len(wholes)
             )
             yield Move(start(goal).then("integer_cases", subtract(whole, number(fraction(end)))), cost)
-    for hypothesis in goal.hypotheses:
-        if hypothesis.operator == "!=" and len(hypothesis.term.variables) > 1:
-            yield Move(start(goal).then("cases", Fact(hypothesis.term, ">")), 0.3)

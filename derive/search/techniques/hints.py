@@ -76,4 +76,4 @@ def hinted(claim: Claim, goal: Goal, cloud: Cloud) -> Iterator[Move]:
                 draft, name, canonical(claim.expand(Relation.of(body, "==", body)).sides[0]), cloud
             )
         if draft.applied:
-            yield Move(draft, 0.0)
+            yield Move(draft, 0.02)

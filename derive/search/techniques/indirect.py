@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from derive.formula.tree import variable
 from derive.kernel.context import context
-from derive.kernel.goal import FALSE, Fact, Goal, fact
-from derive.kernel.terms import ZERO
+from derive.kernel.goal import FALSE, Goal, fact
 from derive.numeric.interval import MINUS_INF
 from derive.search.cloud import Cloud
 from derive.search.draft import Move, atoms, start, transcendental
@@ -19,14 +18,11 @@ def other_relations(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         yield Move(start(goal).then("both_ways"), 0.3)
     elif operator == "!=" and (sign := cloud.sign(term)):
         yield Move(start(goal).then("have", fact(term, ">" if sign > 0 else "<")), 0.02)
-    elif operator == "!=":
-        for hypothesis in (h for h in goal.hypotheses if h.operator == "!="):
-            yield Move(start(goal).then("cases", Fact(hypothesis.term, ">")), 0.1)
 
 
 def contrapose(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     if not cloud.size and goal.target != FALSE:
-        yield Move(start(goal).then("have", Fact(ZERO, ">")), 0.01)
+        yield Move(start(goal).then("have", FALSE), 0.07)
         return
     weight = len(transcendental(goal.target.term)) * 20 + goal.target.term.size
     heavy = [

@@ -22,7 +22,7 @@ def factor(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     elif len(parts) > 1 or product.term.op == "pow":
         yield from _by_factors(Move(draft, 0.05), parts, cloud)
     elif product != goal.target:
-        yield Move(draft, 0.1 if product.term.size <= goal.target.term.size else 1.0)
+        yield Move(draft, 1.0)
 
 
 def _by_factors(move: Move, parts: list[Expr], cloud: Cloud) -> Iterator[Move]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from derive.formula.tree import Expr, number, replace, subexpressions
+from derive.formula.tree import PI, Expr, number, replace, subexpressions
 from derive.kernel.calculus_rules import affine_parts
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal, fact
@@ -31,10 +31,28 @@ from derive.numeric.interval import Infinite, fraction
 from derive.search.cloud import Cloud, simplest_between
 from derive.search.draft import Later, Moves, atoms, dearer, fresh_variable, start
 from derive.search.techniques.derivatives import towards
+from derive.search.techniques.lemmas import bernoulli
 from derive.search.techniques.substitution import named
 
 TWO = number(2)
 MAX_MOVES = 6
+
+
+def _stirling(u: Expr) -> Iterator[Expr]:
+    """Bounds on log(gamma(u)), the plainest first."""
+    for a, shift in ((subtract(u, ONE), ZERO), (u, function("log", u))):
+        leading = add(
+            multiply(add(a, HALF), function("log", a)),
+            negate(a),
+            negate(shift),
+            multiply(HALF, function("log", multiply(TWO, PI))),
+        )
+        first = divide(ONE, multiply(number(12), a))
+        yield from (
+            leading,
+            add(leading, first),
+            add(leading, first, divide(number(-1), multiply(number(360), power(a, number(3))))),
+        )
 
 
 def _standard_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
@@ -49,6 +67,8 @@ def _standard_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
             yield from ((part.args[0], 0.15), (part.args[1], 0.15), (add(*part.args), 0.5))
         case "abs":
             yield add(*[function("abs", linear([p])) for p in summands(u).items()]), 0.4
+        case "log" if u.op == "gamma":
+            yield from ((bound, 0.15) for bound in _stirling(u.args[0]))
         case "log":
             yield from (
                 (subtract(u, ONE), 0.45),
@@ -146,6 +166,7 @@ def replace_by_bound(goal: Goal, cloud: Cloud) -> Moves:
             *_standard_bounds(part, goal),
             *_dominant_terms(part, cloud),
             *_observed_bounds(part, cloud),
+            *[(tangent, 0.3) for tangent, _, _ in bernoulli(part, cloud)],
         ):
             side = cloud.sign(subtract(part, bound)) if cloud.defines(bound) else 0
             relaxed = replace(term, {part: bound})
@@ -166,7 +187,10 @@ def _replacing(goal: Goal, cloud: Cloud, part: Expr, bound: Expr, side: int) -> 
     strict = goal.target.operator == ">" and part.op in ("floor", "ceil") and bound is not part.args[0]
     step = fact(subtract(part, bound), operator if strict else operator + "=")
     if step != goal.target:
-        draft, u = named(start(goal).then("have", step), part)
+        begin = start(goal)
+        for _, lemma, values in (found for found in bernoulli(part, cloud) if found[0] is bound):
+            begin = begin.then("use", lemma, values)
+        draft, u = named(begin.then("have", step), part)
         wider = Cloud(cloud.points | {u.name: cloud.values(part).value}, cloud.source)
         if not draft.refusal:
             yield from towards(draft, wider, u.name, bound, side)

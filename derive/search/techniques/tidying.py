@@ -23,10 +23,8 @@ from derive.kernel.terms import (
 )
 from derive.numeric.interval import fraction
 from derive.search.cloud import Cloud
-from derive.search.draft import Draft, Move, all_terms, atoms, fresh_variable, start, transcendental
+from derive.search.draft import FORCED, Draft, Move, all_terms, atoms, fresh_variable, start, transcendental
 from derive.search.techniques.roots import solutions
-
-STEP = 0.01
 
 
 def forced_move(goal: Goal, cloud: Cloud) -> Move | None:
@@ -44,7 +42,7 @@ def forced_move(goal: Goal, cloud: Cloud) -> Move | None:
     ):
         draft = step(goal, cloud)
         if draft and not draft.refusal and draft.open != (goal,):
-            return Move(draft, STEP)
+            return Move(draft, FORCED)
     return None
 
 
@@ -142,7 +140,7 @@ def _are_redundant(goal: Goal, cloud: Cloud, hypotheses: list[Fact]) -> bool:
 
 def _factored(goal: Goal, cloud: Cloud) -> Draft | None:
     product = essential(goal.target, context(goal))
-    smaller = product.term.size < 0.8 * goal.target.term.size
+    smaller = product.term.size < goal.target.term.size
     return start(goal).then("factor") if smaller or evident(goal.showing(product)) else None
 
 
@@ -195,7 +193,7 @@ def _needing_a_sign(goal: Goal) -> Iterator[Expr]:
             parts = [base for base in factors(factored(node.args[0])) if base.variables]
             yield from parts if len(parts) > 1 else ()
         elif node.op == "pow" and (node.args[1].value < 0 or not is_rational_power(node)):
-            yield node.args[0]
+            yield node.args[node.args[0] is ZERO]
 
 
 def signs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
@@ -205,4 +203,4 @@ def signs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
             strict = fact(term, ">" if sign > 0 else "<")
             settled.append(strict if cloud.allows(strict) else strict._replace(operator=">="))
     if settled and all(f.term is not goal.target.term for f in settled):
-        yield Move(start(goal).having(*settled), STEP)
+        yield Move(start(goal).having(*settled), 0.02)

@@ -1,0 +1,111 @@
+"""Classical inequalities. Each use carries the lemma's own proof, which the search finds like any other."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import combinations
+
+from derive.formula.claim import Claim
+from derive.formula.tree import Expr, variable
+from derive.kernel.calculus import derivative
+from derive.kernel.context import context
+from derive.kernel.goal import Fact, Goal
+from derive.kernel.normal import normal
+from derive.kernel.polynomials import factored
+from derive.kernel.terms import (
+    ONE,
+    add,
+    divide,
+    factors,
+    function,
+    linear,
+    multiply,
+    negate,
+    power,
+    subtract,
+    summands,
+)  # fmt: skip
+from derive.search.cloud import Cloud
+from derive.search.draft import Draft, Move, start, transcendental
+
+_LIBRARY = {
+    "weighted AM-GM": ("a^w*b^(1 - w) <= w*a + (1 - w)*b", ["a > 0", "b > 0", "0 < w < 1"]),
+    "the tangent to log": ("log(a) <= a - 1", ["a > 0"]),
+    "Bernoulli's inequality": ("a^r >= 1 + r*(a - 1)", ["a > 0", "r >= 1"]),
+    "Bernoulli's inequality for roots": ("a^r <= 1 + r*(a - 1)", ["a > 0", "0 <= r <= 1"]),
+}
+
+
+@cache
+def lemma(name: str) -> Claim:
+    return Claim(*_LIBRARY[name], name=name)
+
+
+def _parts(term: Expr) -> list[Expr]:
+    return [linear([p]) for p in summands(term).items()]
+
+
+def _peeled(begin: Draft, name: str, values: tuple[Expr, ...], piece: Expr) -> Draft:
+    """Take from the target a piece that a lemma shows to be at least 0."""
+    draft = begin.then("use", lemma(name), values).then(
+        "through", subtract(begin.goal.target.term, piece), False
+    )
+    return draft.then("keep", begin.goal.hypotheses)
+
+
+def weighted_means(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """Two powers of a variable outweigh a third between them, with weights read off the exponents."""
+    known, parts = context(goal), _parts(goal.target.term)
+    if not goal.target.is_inequality or len(parts) != 3 or not transcendental(goal.target.term):
+        return
+    for first, second in combinations([p for p in parts if known.sign(p) > 0], 2):
+        third = negate(subtract(goal.target.term, add(first, second)))
+        for x in map(variable, sorted(goal.target.term.variables) if known.sign(third) > 0 else ()):
+            i, j, k = (
+                normal(divide(multiply(x, derivative(p, x.name)), p), known) for p in (first, second, third)
+            )
+            if i is not j and not any(x.name in exponent.variables for exponent in (i, j, k)):
+                w = normal(divide(subtract(k, j), subtract(i, j)), known)
+                v = subtract(ONE, w)
+                if w.variables and cloud.allows(Fact(w, ">")) and cloud.allows(Fact(v, ">")):
+                    a, b = divide(first, w), divide(second, v)
+                    piece = subtract(add(first, second), multiply(power(a, w), power(b, v)))
+                    yield Move(_peeled(start(goal), "weighted AM-GM", (a, b, w), piece), 0.2)
+
+
+def jensen(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """Jensen's inequality for log, on the target as written: a tangent at the mean, under each weight."""
+    logs = []  # the target has a term -weight*log(argument)
+    for part in _parts(goal.target.term):
+        found = [base for base, k in factors(part).items() if base.op == "log" and k == 1]
+        if len(found) == 1 and (sign := cloud.sign(weight := negate(divide(part, found[0])))):
+            logs.append(
+                (weight, found[0].args[0]) if sign > 0 else (negate(weight), divide(ONE, found[0].args[0]))
+            )
+    if not goal.target.is_inequality or not 2 <= len(logs) <= 6:
+        return
+    total = add(*[weight for weight, _ in logs])
+    means = [
+        pair for pair in logs if len(logs) > 2 and cloud.vanishes(subtract(total, add(pair[0], pair[0])))
+    ]
+    for mean in means or [(ONE, ONE)]:
+        ratios = [
+            (weight, multiply(argument, mean[1])) for weight, argument in logs if (weight, argument) != mean
+        ]
+        pieces = [multiply(weight, subtract(subtract(u, ONE), function("log", u))) for weight, u in ratios]
+        if cloud.allows(Fact(subtract(goal.target.term, add(*pieces)), ">=")):
+            draft = start(goal)
+            for (_, u), piece in zip(ratios, pieces, strict=True):
+                draft = _peeled(draft, "the tangent to log", (u,), piece)
+            yield Move(draft, 0.05)
+
+
+def bernoulli(part: Expr, cloud: Cloud) -> Iterator[tuple[Expr, Claim, tuple[Expr, ...]]]:
+    """For a power a^r, its tangent at a = 1, with the lemma and values that compare the two."""
+    logs = [a for a in transcendental(part.args[0]) if a.op == "log"] if part.op == "exp" else []
+    if len(logs) == 1:
+        a, r = logs[0].args[0], factored(divide(part.args[0], logs[0]))
+        for name, conditions in (("", [subtract(r, ONE)]), (" for roots", [r, subtract(ONE, r)])):
+            if not transcendental(r) and all(cloud.allows(Fact(c, ">=")) for c in conditions):
+                yield add(ONE, multiply(r, subtract(a, ONE))), lemma("Bernoulli's inequality" + name), (a, r)
