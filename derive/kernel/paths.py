@@ -13,7 +13,18 @@ from derive.kernel.domain import Obligations, is_trivial, smoothness
 from derive.kernel.goal import FALSE, Fact, Goal, ProofError, fact, facts_of, require
 from derive.kernel.limits import UnknownSign, limit
 from derive.kernel.normal import normal
-from derive.kernel.terms import MINUS_ONE, ONE, ZERO, canonical, divide, negate, power, rebuild, subtract
+from derive.kernel.terms import (
+    MINUS_ONE,
+    ONE,
+    ZERO,
+    canonical,
+    divide,
+    factors,
+    negate,
+    power,
+    rebuild,
+    subtract,
+)
 
 TIME = variable("time on the path")  # no formula can use this name
 
@@ -91,7 +102,9 @@ class Tail:
             return 0
         end = self._limit(smooth)
         if isinstance(end, Expr) and normal(end, context(self.outside)) is ZERO:
-            # The reciprocal has a limit only if the term has a leading coefficient that is not 0.
+            # The reciprocal has a limit only if the factors that move are not 0 at large times.
+            for base in factors(normal(smooth, context(self._late))):
+                require(TIME.name in base.variables or self._fixed(fact(base, "!=")), "a sign is not known")
             end = self._limit(power(smooth, MINUS_ONE))
         return end if isinstance(end, int) else self._fixed_sign(end)
 

@@ -225,8 +225,17 @@ class _Refiner:
                     exact and moved.height == self.path.height
                 ):
                     self.path = self._with_end(moved)
-                    if self.path.end == 1:
-                        return
+                elif (
+                    path.formulas[name] is TIME
+                    and self.path.height is not None
+                    and self._height(path) is None
+                ):
+                    # The height may have outgrown every number, as exp(exp(x)) does.
+                    self.path = (
+                        far if (far := self._with_end(replace(path, end=None))).end == 1 else self.path
+                    )
+                if self.path.end == 1:
+                    return
 
     def _shifted(self, shifts: dict[str, Fraction]) -> Path:
         moved = {name: number(self.path.formulas[name].value + shift) for name, shift in shifts.items()}

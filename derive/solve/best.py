@@ -62,6 +62,7 @@ class Best(Answer):
 
     problem: BestProblem
     least: bool = True
+    is_threshold: bool = False  # it is proved for all values beyond, and may hold at some short of it too
     always: bool = False  # the claim is proved for every admissible value
 
     @property
@@ -69,7 +70,8 @@ class Best(Answer):
         return "least" if self.least else "greatest"
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"unknown": self.problem.unknown, "kind": self.kind, "always": self.always}
+        fields = {"unknown": self.problem.unknown, "kind": self.kind, "threshold": self.is_threshold}
+        return super().to_json() | fields | {"always": self.always}
 
     def __str__(self) -> str:
         name, safe = self.problem.unknown, self.upper if self.least else self.lower
@@ -79,13 +81,17 @@ class Best(Answer):
             return f"the claim holds for every admissible {name}"
         if self.verdict == Verdict.REFUTED:
             return f"no {name} is {'large' if self.least else 'small'} enough: the claim fails {self.place}"
-        lines = [self.stating(f"{self.kind} {name}")]
-        if isinstance(safe, Expr) and name in self.problem.setting.integer:
-            lines.append(f"the claim holds for every {beyond(name, self.least, safe)}")
-        elif isinstance(safe, Expr):
-            lines.append(f"the claim holds with {name} = {safe}")
+        lines = [self.stating("threshold" if self.is_threshold else f"{self.kind} {name}")]
+        if isinstance(safe, Expr):
+            where = (
+                f"for every {beyond(name, self.least, safe)}"
+                if self.is_threshold
+                else f"with {name} = {safe}"
+            )
+            lines.append(f"the claim holds {where}")
         if self.place:
-            lines.append(f"it {'fails' if name in self.place.values else 'is tightest'} {self.place}")
+            fails = name in self.place.values or name in self.place.limits
+            lines.append(f"it {'fails' if fails else 'is tightest'} {self.place}")
         if self.verdict == Verdict.TESTED:
             lines.append("no closer bound was proved in the time allowed")
         return "\n".join(lines)
@@ -181,6 +187,7 @@ def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
     found = solved and _by_formula(problem, *solved, deadline - monotonic(), seed)
     if not found and problem.in_terms_of:
         raise InputError(f"a formula for {name} needs a claim that can be solved for it", ("in_terms_of",))
+    is_threshold = not found or name in claim.integer
     found = found or threshold(claim, name, least, deadline - monotonic(), seed)
     hopeless = math.inf if least else -math.inf
     if always := found.lower == found.upper == -hopeless:
@@ -204,7 +211,9 @@ def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
         "place": found.place,
         "proofs": found.proofs,
     }
-    return Best(problem=problem, verdict=verdict, least=least, always=always, **ends)
+    return Best(
+        problem=problem, verdict=verdict, least=least, is_threshold=is_threshold, always=always, **ends
+    )
 
 
 def solve_best(problem: BestProblem, seconds: float = 10.0, seed: int = 0) -> Best:

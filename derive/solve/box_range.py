@@ -12,15 +12,17 @@ from time import monotonic
 from typing import NamedTuple
 
 from derive.formula.tidy import tidy
-from derive.formula.tree import Expr, Relation, call, fold, number, subexpressions, variable
+from derive.formula.tree import NEGATED, Expr, Relation, call, fold, number, subexpressions, variable
 from derive.formula.tree import replace as put
 from derive.kernel.boxes import cut_point
-from derive.kernel.goal import Fact, ProofError, facts_of
+from derive.kernel.goal import Fact, ProofError
 from derive.kernel.normal import normal
 from derive.kernel.paths import TIME, Tail
 from derive.kernel.terms import ZERO, canonical
 from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
 from derive.numeric.point import leaf
+from derive.search.plan import links_of
+from derive.search.region import Link
 from derive.solve.landscape import Landscape, climb
 from derive.solve.slopes import Box, Slopes, Survey, context_of, relations_of, slopes
 
@@ -184,13 +186,18 @@ class _Search:
         return self.top
 
 
+def _as_written(link: Link) -> Fact:
+    """Not in canonical form, which would forget where the sides are undefined."""
+    left, operator, right = link
+    return Fact(right - left if "<" in operator else left - right, operator.replace("<", ">"))
+
+
 def _holds(fact: Fact, found: Slopes) -> bool:
     return found.defined and found.value.satisfies(fact.operator)
 
 
 def _fails(fact: Fact, value: Interval) -> bool:
-    opposite = fact.negated()
-    return (value.negated() if fact.is_inequality else value).satisfies(opposite.operator)
+    return value.negated().satisfies(NEGATED[fact.operator].replace("<", ">"))
 
 
 def _occurrences(expr: Expr) -> int:
@@ -232,7 +239,7 @@ def greatest_on_box(
     height: Expr, box: Box, integers: Collection[str], conditions: Sequence[Relation], seconds: float
 ) -> Top:
     """Over the points of the box that satisfy `conditions`, and at which the height is defined."""
-    deadline, facts = monotonic() + seconds, tuple(f for condition in conditions for f in facts_of(condition))
+    deadline, facts = monotonic() + seconds, tuple(map(_as_written, links_of(conditions)))
     top = _Search(integers).run(_Part(height, box, facts, {}), FEW_BOXES, deadline)
     if top.tight or top.high is MINUS_INF or monotonic() > deadline:
         return top

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from derive.errors import InputError, suggestion
@@ -71,7 +71,7 @@ class Answer:
     lower: Bound | None = None
     upper: Bound | None = None
     place: Place = NOWHERE  # where the value is reached or approached
-    proofs: tuple[Proof, ...] = ()
+    proofs: tuple[Proof, ...] = field(default=(), repr=False)
     failure: Result | None = None  # a certified point at which a formula is undefined or a claim false
     reason: str = ""  # why the solver gave no answer
     seconds: float = 0.0
@@ -114,7 +114,11 @@ class Answer:
             )
         if self.verdict == Verdict.VACUOUS:
             return "the hypotheses contradict each other, so the range is empty"
-        return self.reason or "no admissible point was found" if self.verdict == Verdict.UNKNOWN else ""
+        return (
+            self.reason or "no value could be certified at an admissible point"
+            if self.verdict == Verdict.UNKNOWN
+            else ""
+        )
 
 
 def _in_decimals(value: Bound) -> str:

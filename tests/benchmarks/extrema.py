@@ -90,14 +90,20 @@ def by_codac(height, claim, box, seconds):
     conditions = [(codac_function(fact.term, names), fact.operator) for fact in facts]
     lower, waiting = -math.inf, [(-math.inf, 0, codac.IntervalVector([list(ends) for ends in box]))]
 
+    def excluded(value, relation):
+        return (relation != "!=" and value.ub() < 0) or (relation == "==" and value.lb() > 0)
+
     def holds(part):
         values = [(g.eval(part), relation) for g, relation in conditions]
-        return all(v.lb() > 0 or (r == ">=" and v.lb() == 0) or (r == "!=" and v.ub() < 0) for v, r in values)
+        return all(
+            v.lb() > 0 or (r == ">=" and v.lb() == 0) or (r == "!=" and v.ub() < 0) for v, r in values
+        ) and "==" not in [r for _, r in values]
 
     while waiting and not close(-waiting[0][0], lower) and time.perf_counter() < deadline:
-        whole = heapq.heappop(waiting)[2]
-        for part in whole.bisect_largest():
-            if any(relation != "!=" and g.eval(part).ub() < 0 for g, relation in conditions):
+        if not waiting[0][2].is_bisectable():
+            break
+        for part in heapq.heappop(waiting)[2].bisect_largest():
+            if any(excluded(g.eval(part), relation) for g, relation in conditions):
                 continue
             if holds(part) and not (slopes := f.diff(part)).is_empty():
                 for i in range(len(names)):
@@ -106,7 +112,7 @@ def by_codac(height, claim, box, seconds):
             centre = codac.IntervalVector(part.mid())
             if holds(centre) and not (value := f.eval(centre)).is_empty():
                 lower = max(lower, value.lb())
-            if not (value := f.eval(part)).is_empty() and value.ub() > lower and part.max_diam() > 0:
+            if not (value := f.eval(part)).is_empty() and value.ub() > lower:
                 heapq.heappush(waiting, (-value.ub(), next(order), part))
     return lower, max(lower, -waiting[0][0]) if waiting else lower
 

@@ -45,6 +45,7 @@ def test_infinite_limits():
         ("x", "t/2", {"integers": ["x"]}),
         ("x", "exp(t)", {"integers": ["x"]}),
         ("a*x", "t", {}),
+        ("1/x", "a/t", {"given": ["x > 0"], "known": ["a >= 0"]}),
         ("x^a", "t", {"known": ["a >= 0"]}),
         ("1", "a", {"given": ["x <= 1"], "known": ["a > 0"]}),
     ],
