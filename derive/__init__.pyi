@@ -1,3 +1,4 @@
+from . import classification as classification
 from .errors import InputError as InputError
 from .formula.claim import Claim as Claim
 from .numeric.value import evaluate as evaluate
@@ -26,6 +27,7 @@ from .paper.statement import Statement as Statement
 from .report.canvas import math_label as math_label
 from .report.canvas import paper_axes as paper_axes
 from .report.constant_plot import plot_constant as plot_constant
+from .report.explanation import explain as explain
 from .report.latex import latex as latex
 from .report.plots import plot_claim as plot_claim
 from .search.result import Result as Result
@@ -36,7 +38,6 @@ from .solve.best import Best as Best
 from .solve.extrema import Extremum as Extremum
 from .solve.rates import Rate as Rate
 from .solve.rates import RateComparison as RateComparison
-from .solve.rates import RateProblem as RateProblem
 from .solve.rates import compare_rates as compare_rates
 from .solve.rates import fixed_point as fixed_point
 from .solve.rates import rate as rate

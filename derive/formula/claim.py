@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,9 +16,10 @@ from derive.formula.reading import (
     read_each,
     read_name,
     read_relation,
+    sympy_symbols,
     written_out,
 )
-from derive.formula.tree import Relation
+from derive.formula.tree import Relation, call, variable
 
 
 @dataclass(frozen=True, init=False)
@@ -26,6 +27,8 @@ class Claim:
     """`show` holds wherever every `given` does. Formulas may be plain text, LaTeX or SymPy.
 
     `use`, `split` and `substitute` are hints for the proof search. They are checked, never trusted.
+    What SymPy symbols assume, as by positive=True, joins the hypotheses: SymPy may have relied on it.
+    `assuming` holds further formulas whose symbols count so.
     """
 
     show: Relation
@@ -48,7 +51,9 @@ class Claim:
         use: Iterable[Claim] = (),
         split: Formula = (),
         substitute: Formula = (),
+        assuming: Formula = (),
     ) -> None:
+        show, given, let = (list(part) if isinstance(part, Iterator) else part for part in (show, given, let))
         shown = read_each("show", show, read_relation)
         if len(shown) != 1:
             raise InputError("expected one relation", ("show",))
@@ -62,6 +67,8 @@ class Claim:
             split=read_each("split", split, read_relation),
             substitute=read_each("substitute", substitute, read_definition),
         )
+        if symbols := sympy_symbols([show, given, let, assuming]):
+            self._assume(symbols)
         variables = self.variables
         for integer_name in self.integer:
             if integer_name in dict(self.let):
@@ -71,6 +78,23 @@ class Claim:
             if integer_name not in variables:
                 cause = f"'{integer_name}' is in no formula{suggestion(integer_name, variables)}"
                 raise InputError(cause, ("integer",))
+
+    def _assume(self, symbols: set[Any]) -> None:
+        from derive.formula.sympy_bridge import assumptions_from_sympy
+
+        given, integer, seen = list(self.given), list(self.integer), set()
+        for symbol in sorted(symbols, key=lambda symbol: symbol.name):
+            name = read_name(symbol.name)
+            if name in seen:
+                raise InputError(f"two different SymPy symbols are both named '{name}'")
+            seen.add(name)
+            hypotheses, is_integer = assumptions_from_sympy(symbol)
+            if is_integer and name in dict(self.let):
+                hypotheses.append(Relation.of(call("floor", variable(name)), "==", variable(name)))
+            elif is_integer and name not in integer:
+                integer.append(name)
+            given += [hypothesis for hypothesis in hypotheses if hypothesis not in given]
+        vars(self).update(given=tuple(given), integer=tuple(integer))
 
     def expand(self, relation: Relation) -> Relation:
         """A relation with this claim's `let` names written out."""

@@ -218,14 +218,17 @@ class _Builder(Transformer[Lexeme, Any]):
 
     def product(self, items: list[Any]) -> _Piece:
         pieces = [_as_factor(piece) for piece in items[::2]]
-        factors = [pieces[0].expr]
+        # As in plain syntax, -1/2 is -(1/2) and not (-1)/2.
+        negated = pieces[0].form == "sign" and pieces[0].expr.op == "neg"
+        factors = [pieces[0].expr.args[0] if negated else pieces[0].expr]
         for before, sign, piece in zip(pieces, items[1::2], pieces[1:], strict=False):
             if sign.type == "TIMES":
                 factors += piece.expr.args if piece.form == "implied" else [piece.expr]
             else:
                 factors = [within_limits(_divided(_times(factors), _final(before), piece))]
         form = "product" if "TIMES" in [sign.type for sign in items[1::2]] else "quotient"
-        return _Piece(_times(factors), pieces[0].at, form, last=_final(pieces[-1]))
+        expr = -_times(factors) if negated else _times(factors)
+        return _Piece(expr, pieces[0].at, form, last=_final(pieces[-1]))
 
     def sign(self, items: list[Any]) -> _Piece:
         sign, piece = items[0], _as_factor(items[1])

@@ -110,7 +110,8 @@ def trimmed(tokens: list[Token]) -> list[Token]:
 def comparison(sign: Token) -> str:
     if sign.text in ORDERS:
         raise Unreadable(
-            f"{sign.text} asks for a constant, so it can only be checked in a manuscript", sign.at
+            f"{sign.text} asks for a constant, so it can only be checked by derive prove or in a manuscript",
+            sign.at,
         )
     if sign.text in IMPLICATIONS:
         raise Unreadable(f"{sign.text} is not read; state the premise as a given", sign.at)

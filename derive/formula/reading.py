@@ -88,6 +88,15 @@ def read_each(key: str, sources: Formula, reader: Callable[[Formula], T]) -> tup
     return tuple(items)
 
 
+def sympy_symbols(source: Formula) -> set[Any]:
+    """The SymPy symbols in a formula, or in a list, mapping or pair of them."""
+    if isinstance(source, Mapping):
+        source = source.items()
+    if isinstance(source, Iterable) and not isinstance(source, str):
+        return set().union(*map(sympy_symbols, source))
+    return getattr(source, "free_symbols", set())
+
+
 def written_out(definitions: Definitions) -> dict[Expr, Expr]:
     """Each defined name's formula in the free variables alone."""
     names = [name for name, _ in definitions]

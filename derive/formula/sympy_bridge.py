@@ -21,6 +21,15 @@ _FUNCTIONS = {op: getattr(sympy, _RENAMED.get(op, op)) for op in FUNCTIONS}
 _OPS = {f: op for op, f in _FUNCTIONS.items()} | {sympy.Add: "add", sympy.Mul: "mul", sympy.Pow: "pow"}
 _RELATIONS = {"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge, "==": sympy.Eq, "!=": sympy.Ne}
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+# The strongest first.
+_SIGNS = {
+    "zero": "==",
+    "positive": ">",
+    "negative": "<",
+    "nonnegative": ">=",
+    "nonpositive": "<=",
+    "nonzero": "!=",
+}
 _LONGEST_CHAIN = 6
 _LARGEST_FACTORIAL = 1000
 
@@ -113,6 +122,27 @@ def _tree(source: Any, symbols: dict[str, Any], depth: int = 0) -> Expr:
 def expression_from_sympy(source: Any) -> Expr:
     """A Float is read as the decimal that it prints as."""
     return tidy(_tree(source, {}))
+
+
+def assumptions_from_sympy(symbol: Any) -> tuple[list[Relation], bool]:
+    """What a Symbol assumes: as hypotheses, and whether it is an integer."""
+    x = variable(read_name(symbol.name))
+    try:
+        real = sympy.Symbol(symbol.name, **symbol.assumptions0 | {"real": True})
+    except ValueError:
+        raise InputError(f"the SymPy symbol '{x}' is not real") from None
+    sign = next((fact for fact in _SIGNS if real.assumptions0.get(fact)), None)
+    stated = {sign: True} if sign else {}
+    stated |= {fact: True for fact in ("real", "integer", "even", "odd") if real.assumptions0.get(fact)}
+    if lost := sorted(real.assumptions0.items() - sympy.Symbol("x", **stated).assumptions0.items()):
+        telling = [item for item in lost if item[1]] or lost
+        listed = ", ".join(f"{fact}={value}" for fact, value in telling)
+        raise InputError(f"the SymPy symbol '{x}' assumes {listed}, which no hypothesis can state")
+    hypotheses = [Relation.of(x, _SIGNS[sign], number(0))] if sign else []
+    if real.is_even or real.is_odd:
+        half = x / number(2)
+        hypotheses.append(Relation.of(Expr("floor", (half,)), "==" if real.is_even else "<", half))
+    return hypotheses, bool(real.is_integer)
 
 
 def _as_chain(links: list[tuple[Any, str, Any]]) -> tuple[list[Any], list[str]]:

@@ -15,7 +15,7 @@ from derive.paper.model import Entry, Paper, Statement
 from derive.paper.outcome import Outcome, Outcomes
 from derive.paper.replay import Replay, proof_files, replay_all
 from derive.paper.runner import Options, run_tasks, tasks_of
-from derive.search.result import Result
+from derive.search.result import Result, Verdict
 
 # A Claim, a problem, a Paper, a Statement, a file's path, or a list of these.
 Target = Any
@@ -57,6 +57,22 @@ def check(
     return Outcomes(outcomes)
 
 
+class Decision(Result):
+    """A Result that is true only if its claim is proved, so that `assert prove(...)` can fail."""
+
+    def __bool__(self) -> bool:
+        return self.verdict == Verdict.PROVED
+
+    def __str__(self) -> str:
+        point = ", ".join(f"{name} = {value}" for name, value in (self.witness or {}).items())
+        return "; ".join(
+            filter(None, [f"{self.verdict}: {self.claim}", point and f"at {point}", self.reason])
+        )
+
+    def __repr__(self) -> str:
+        return f"<Result {self}>"
+
+
 def prove(
     show: Formula,
     given: Formula = (),
@@ -77,7 +93,7 @@ def prove(
     (outcome,) = check(show, timeout=timeout, seed=seed, cache=False)
     if outcome.result is None:
         raise InputError(outcome.reason)
-    return outcome.result
+    return Decision(**vars(outcome.result))
 
 
 def verify(*paths: str | PathLike[str], timeout: float = 10.0, jobs: int | None = None) -> list[Replay]:

@@ -111,6 +111,10 @@ class Outcomes(Sequence[Outcome]):
         """Whether all is proved, cited or argued."""
         return exit_status(outcome.verdict for outcome in self) == 0
 
+    def __bool__(self) -> bool:
+        """As `ok`, so that `assert check(...)` can fail."""
+        return self.ok
+
     def __repr__(self) -> str:
         return f"<Outcomes: {tally(outcome.verdict for outcome in self) or 'none'}>"
 

@@ -97,7 +97,8 @@ class _Tally:
             }
             return Result(self.claim, Verdict.TESTED, points=len(self.gaps), tightest=tightest)
         if self.undecided:
-            reason = "the values are too large, or too close, to compare at any admissible point tried"
+            reason = "the values are too large, or too close, to compare"
+            reason += " at any admissible point tried" if self.claim.variables else ""
         else:
             reason = "no admissible point was found; the hypotheses may contradict each other"
         return Result(self.claim, Verdict.UNKNOWN, reason=reason)

@@ -237,3 +237,22 @@ def test_watch_checks_again_on_save():
         stop(process)
     assert [line["verdict"] for line in before + after] == ["proved", "refuted", "proved", "proved"]
     assert after[0]["cached"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "text"),
+    [
+        ([r"\log n \lesssim n^{1/2}", "--given", "n >= 1"], 0, "log(n) <= 2/e*n^(1/2)"),
+        (["log(n) ≳ n", "--given", "n >= 2"], 1, "no constant will do"),
+        ([r"n + 1 \asymp n", "--given", "n >= 1"], 0, "n + 1 ≍ n"),
+        ([r"n^{-1/2} \asymp 1", "--given", "n >= 1"], 1, "n^(-1/2) ≍ 1"),
+        (["a*x ≲ x", "--given", "a > 0", "--given", "x > 0", "--depends", "a"], 0, "proved"),
+        (["2^n >= n^3", "--integer", "n", "--large", "n"], 0, "n >= 10"),
+        ([r"a \lesssim b \le c"], 2, "between two formulas"),
+        ([r"a \lesssim \foo"], 2, "column 12"),
+        (["a <= b", "--depends", "a"], 2, "--depends"),
+    ],
+)
+def test_prove_finds_constants_and_thresholds(arguments, status, text):
+    result = CliRunner().invoke(main, ["prove", *arguments, "--timeout", "30"])
+    assert (result.exit_code, text in result.output) == (status, True), result.output

@@ -1,6 +1,7 @@
 import pickle
 
 import pytest
+import sympy
 
 from derive import Claim, InputError
 
@@ -43,3 +44,45 @@ def test_a_claim_is_a_value():
 def test_errors_name_cause_and_place(arguments, message):
     with pytest.raises(InputError, match=message):
         Claim("x > 0", **arguments)
+
+
+@pytest.mark.parametrize(
+    ("assumptions", "conditions"),
+    [
+        ({}, ""),
+        ({"real": True}, ""),
+        ({"positive": True}, " for x > 0"),
+        ({"positive": False}, " for x <= 0"),
+        ({"nonzero": True}, " for x != 0"),
+        ({"integer": True, "nonnegative": True}, " for x >= 0, x an integer"),
+        ({"even": True}, " for floor(x/2) == x/2, x an integer"),
+        ({"odd": True, "negative": True}, " for x < 0, floor(x/2) < x/2, x an integer"),
+    ],
+)
+def test_what_a_sympy_symbol_assumes_is_a_hypothesis(assumptions, conditions):
+    x = sympy.Symbol("x", **assumptions)
+    assert str(Claim(sympy.Ge(sympy.atan(x), 1, evaluate=False))) == f"atan(x) >= 1{conditions}"
+
+
+def test_assumptions_come_from_hypotheses_and_lets_and_are_stated_once():
+    x, k = sympy.Symbol("x", positive=True), sympy.Symbol("k", integer=True)
+    assert str(Claim("x < 3", (h for h in [x < 2, "x > 0"]))) == "x < 3 for x < 2, x > 0"
+    assert str(Claim("k > 0", let={k: 2 * x})) == "k > 0 for floor(k) == k, x > 0, where k = 2*x"
+
+
+@pytest.mark.parametrize(
+    ("assumptions", "message"),
+    [
+        ({"prime": True}, "prime=True"),
+        ({"rational": True}, "rational=True"),
+        ({"imaginary": True}, "not real"),
+    ],
+)
+def test_an_assumption_is_never_dropped(assumptions, message):
+    with pytest.raises(InputError, match=message):
+        Claim("y > 0", let={"y": sympy.Symbol("x", **assumptions)})
+
+
+def test_two_symbols_of_one_name_are_refused():
+    with pytest.raises(InputError, match="both named 'x'"):
+        Claim(sympy.Symbol("x") > 1, sympy.Symbol("x", positive=True) > 2)

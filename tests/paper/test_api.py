@@ -63,3 +63,22 @@ def test_a_script_needs_no_main_guard(tmp_path):
     script.write_text("import derive\nprint('once')\nprint(derive.prove('x^2 >= 0').verdict)\n")
     run = subprocess.run([sys.executable, script], capture_output=True, text=True)
     assert (run.stdout, run.stderr) == ("once\nproved\n", "")
+
+
+def test_a_result_is_true_only_if_proved():
+    assert derive.prove("x^2 >= 0") and derive.check(Claim("x^2 >= 0"))
+    assert not derive.prove("x^2 > 0") and not derive.check(Claim("x^2 > 0"))
+    assert not derive.prove("x > 0", ["x > 1", "x < 0"])
+
+
+def test_results_read_as_text():
+    refuted = derive.prove("x^2 > 0")
+    assert repr(refuted) == "<Result refuted: x^2 > 0; at x = 0>"
+    assert derive.explain(refuted).startswith("at x = 0\nx^2 = 0")
+    assert "derivative" in derive.explain(derive.prove("log(1+x) <= x", "x > -1"))
+
+
+def test_sympy_assumptions_reach_the_solvers():
+    x, s, n = sympy.symbols("x s n", positive=True)
+    assert derive.prove(sympy.log(x) <= x - 1)
+    assert derive.rate(x ** (2 * s) + 1 / (n * x), over=x).solved

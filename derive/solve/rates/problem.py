@@ -32,6 +32,7 @@ class RateProblem:
         let: Formula = (),
         name: str = "rate",
         integer: Formula = (),
+        assuming: Formula = (),
     ) -> None:
         formulas, larges = (
             read_each("minimize", minimize, read_expression),
@@ -40,7 +41,9 @@ class RateProblem:
         for key, items in (("minimize", formulas), ("large", larges)):
             if len(items) != 1:
                 raise InputError(f"expected one, but found {len(items)}", (key,))
-        setting = Claim(Relation.of(formulas[0], ">", number(0)), given, integer, let, name)
+        setting = Claim(
+            Relation.of(formulas[0], ">", number(0)), given, integer, let, name, assuming=[minimize, assuming]
+        )
         tuning = tuple(dict.fromkeys(read_each("over", over, read_name)))
         if larges[0] in tuning:
             raise InputError(f"'{larges[0]}' cannot both be tuned and tend to infinity", ("over",))
@@ -67,7 +70,7 @@ class RateProblem:
         if len(relations) != 1 or len(relations[0].operators) != 1 or len(unknowns) != 1:
             raise InputError("a fixed point needs one comparison, and one unknown to solve it over")
         stated = (*read_each("given", given, read_relation), *relations)
-        problem = RateProblem(unknowns[0], unknowns, large, stated, let, name, integer)
+        problem = RateProblem(unknowns[0], unknowns, large, stated, let, name, integer, [equation, given])
         if unknowns[0] not in problem.setting.expand(relations[0]).variables:
             hint = suggestion(unknowns[0], relations[0].variables)
             raise InputError(f"'{unknowns[0]}' is not in the equation{hint}", ("over",))
