@@ -37,7 +37,7 @@ def _exponential_basis(terms: Iterable[Expr]) -> dict[Expr, dict[Expr, Fraction]
     )
     monomials = dict.fromkeys(m for a in arguments for m in summands(a))
     rows = [[fmpq(*summands(a).get(m, 0).as_integer_ratio()) for a in arguments] for m in monomials]
-    reduced, rank = fmpq_mat(rows).rref() if rows else (None, 0)
+    reduced, rank = fmpq_mat(rows or [[0]]).rref()
     pivots = [next(a for j, a in enumerate(arguments) if reduced[i, j] != 0) for i in range(rank)]
     return {
         a: {pivot: fraction(reduced[i, j]) for i, pivot in enumerate(pivots) if reduced[i, j] != 0}
@@ -179,15 +179,16 @@ def new_solver(method: str, seconds: float, effort: int = 0) -> Any:
 _unsatisfiable: set[tuple[str, bytes]] = set()
 
 
-def is_unsatisfiable(script: str, method: str, seconds: float = MAX_SECONDS, effort: int = 0) -> bool:
-    """Remembers each success, so that the search's last call need not be made again."""
+def satisfiable(script: str, method: str, seconds: float = MAX_SECONDS, effort: int = 0) -> bool | None:
+    """None if Z3 gives up. Each False is remembered, so that the search's last call is not made again."""
     key = method, sha256(script.encode()).digest()
     if key not in _unsatisfiable:
         solver = new_solver(method, seconds, effort)
         solver.from_string(script)
-        if solver.check() == z3.unsat:
-            _unsatisfiable.add(key)
-    return key in _unsatisfiable
+        if (outcome := solver.check()) != z3.unsat:
+            return outcome == z3.sat or None
+        _unsatisfiable.add(key)
+    return False
 
 
 abstracted = lru_cache(maxsize=64)(Abstraction)
@@ -197,5 +198,5 @@ def arithmetic(goal: Goal, instances: tuple[Instance, ...], method: str) -> list
     """Z3 finds the hypotheses, the axioms' instances and the negated target contradictory."""
     require(method in METHODS, "unknown method")
     abstraction = abstracted(goal, instances)
-    require(is_unsatisfiable(abstraction.script(method), method), "Z3 does not confirm it")
+    require(satisfiable(abstraction.script(method), method) is False, "Z3 does not confirm it")
     return abstraction.obligations.open

@@ -38,14 +38,9 @@ AXIOMS: dict[str, tuple[str, ...]] = {
     "min": ("a >= b => min(a, b) == b", "a <= b => min(a, b) == a"),
     "erf and erfc": ("erf(a) + erfc(a) == 1",),
     "circle": ("sin(a)^2 + cos(a)^2 == 1",),
-    "angle sum": (
-        "sin(a + b) == sin(a)*cos(b) + cos(a)*sin(b)",
-        "cos(a + b) == cos(a)*cos(b) - sin(a)*sin(b)",
-    ),
     "sine sign": ("0 <= a <= pi => sin(a) >= 0", "0 < a < pi => sin(a) > 0"),
     "cosine sign": ("-pi/2 <= a <= pi/2 => cos(a) >= 0", "-pi/2 < a < pi/2 => cos(a) > 0"),
     "Stirling": (f"1/(12*a) - 1/(360*a^3) < {_STIRLING} < 1/(12*a)", f"{_STIRLING} > 0"),
-    "Stirling, third term": (f"{_STIRLING} < 1/(12*a) - 1/(360*a^3) + 1/(1260*a^5)",),
 }
 
 

@@ -39,7 +39,7 @@ class TooLarge(ProofError):
     """The expansion is abandoned."""
 
 
-def _expansion_size(terms: int, k: Fraction | int) -> float:
+def _expansion_size(terms: int, k: Fraction) -> float:
     return comb(terms - 1 + abs(int(k)), terms - 1) if abs(k) <= 100 * MAX_DEGREE else inf
 
 

@@ -15,7 +15,6 @@ from flint import fmpz
 
 from derive.formula.tree import Expr, fold, number
 
-Rational = Fraction | int
 ZERO, ONE, MINUS_ONE, HALF = number(0), number(1), number(-1), number(Fraction(1, 2))
 _UNIT = ONE.value
 MAX_POWER_BITS = 20_000
@@ -110,7 +109,7 @@ def prime_powers(value: Fraction) -> dict[Fraction, int]:
     return found
 
 
-def _small_power(base: Fraction, k: Rational) -> bool:
+def _small_power(base: Fraction, k: Fraction) -> bool:
     size = base.numerator.bit_length() + base.denominator.bit_length()
     return abs(base) == 1 or abs(k) * size <= MAX_POWER_BITS
 

@@ -126,6 +126,8 @@ class Interval(NamedTuple):
     def times(self, other: Interval) -> Interval:
         a, b, a_open, b_open = self
         c, d, c_open, d_open = other
+        if a > b or c > d:
+            return EMPTY
         if a >= 0:
             if c >= 0:
                 return _between(_product(a, a_open, c, c_open), _product(b, b_open, d, d_open))
@@ -162,6 +164,7 @@ class Interval(NamedTuple):
 
 
 REALS = Interval()
+EMPTY = Interval(_ONE, _ZERO)
 NONNEGATIVE = Interval(_ZERO)
 POSITIVE = Interval(_ZERO, INF, True)
 _UNIT = Interval(-_ONE, _ONE)
@@ -345,6 +348,8 @@ def image(node: Expr, args: list[Interval], bits: int = BITS) -> Interval:
             return shortened(args[0].times(args[1].reciprocal()), 4 * bits)
         case "abs":
             return args[0].absolute()
+    if any(a.empty for a in args):
+        return EMPTY
     previous, ctx.prec = ctx.prec, bits
     try:
         return _FUNCTIONS[node.name or node.op](*args)

@@ -39,7 +39,7 @@ class Clouds:
         inside = np.all([(cloud.signs(term) > 0) | cloud.zeros(term) for term in curved], axis=0)
         return (
             Cloud(select(cloud.points, inside), self)
-            if cloud.points and curved and 0.1 < np.mean(inside) < 1
+            if cloud.size and cloud.points and curved and 0.1 < np.mean(inside) < 1
             else cloud
         )
 
@@ -56,6 +56,14 @@ class Cloud:
     def for_goal(self, goal: Goal) -> Cloud:
         """Points for other hypotheses, in at least these variables."""
         return self.source.of(goal, frozenset(self.points))
+
+    def meets(self, goal: Goal) -> Mask:
+        """Where the goal's hypotheses clearly hold."""
+        holding = [self.signs(h.term) > 0 if h.is_inequality else ~self.fails(h) for h in goal.hypotheses]
+        return np.all([np.ones(self.size, bool), *holding], axis=0)
+
+    def restricted_to(self, goal: Goal) -> Cloud:
+        return Cloud(select(self.points, self.meets(goal)), self.source)
 
     def with_values_of_other_points(self, terms: list[Expr]) -> Cloud:
         mixed = Cloud(self.points, self.source)

@@ -14,8 +14,9 @@ from derive.search.prover import ProofSearch
 from derive.search.result import Result, Verdict
 from derive.search.sampling import sample
 
-# Shares of the time limit, first for a proof and then for a counterexample. What is left goes to testing.
-ROUNDS = ((0.03, 0.03), (0.2, 0.1), (0.5, 0.0))
+# Shares of the time limit, first for a proof and then for a counterexample.
+ROUNDS = ((0.03, 0.03), (0.2, 0.1), (1.0, 0.0))
+KEPT_FOR_TESTING = 0.14
 TESTING_SHARE = 0.7  # of what is left
 
 
@@ -39,10 +40,10 @@ def _decide(claim: Claim, clock: Clock, timeout: float, seed: int) -> Result:
     vacuity = None if inhabited else ProofSearch(claim, seed, vacuous=True)
     proof = None
     for turn, (proving, refuting) in enumerate(ROUNDS):
-        seconds = proving * timeout / (2 if vacuity else 1)
-        if vacuity and (empty := vacuity.run(min(seconds, clock.left))):
+        seconds = min(proving * timeout, clock.left - KEPT_FOR_TESTING * timeout) / (2 if vacuity else 1)
+        if vacuity and (empty := vacuity.run(seconds)):
             return _by_proof(empty)
-        proof = proof or search.run(min(seconds, clock.left))
+        proof = proof or search.run(seconds)
         if proof and (not vacuity or turn):
             return _by_proof(proof)
         seconds = min(refuting * timeout, clock.left)

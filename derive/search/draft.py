@@ -58,6 +58,10 @@ def start(goal: Goal) -> Draft:
     return Draft((goal,))
 
 
+class FalseGoal(Exception):
+    """A technique has found that the goal cannot be proved."""
+
+
 class Move(NamedTuple):
     """`cost` is near 0 for a step that loses nothing and simplifies, and 1 or more for a guess."""
 

@@ -5,11 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from derive.formula.claim import Claim
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, variable
 from derive.kernel.axioms import Instance
-from derive.kernel.domain import is_trivial
 from derive.kernel.goal import FALSE, Fact, Goal
 from derive.kernel.proof import Proof, Step, starting_goals, subgoals
 from derive.kernel.terms import ONE, ZERO, linear, summands
@@ -74,17 +72,20 @@ def _axiom(instance: Instance) -> list[Part]:
 def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
     """What a step does, for the rules that are not told by their goals alone."""
     match rule, arguments:
+        case "evident", _ if goal.target.term is ZERO:
+            return [
+                "The hypotheses contradict each other."
+                if goal.target == FALSE
+                else "The two sides are equal."
+            ]
         case "evident", _:
             return ["This follows from the ranges of its terms."]
         case "arithmetic", (instances, _):
             reasons = [
                 part for reason in dict.fromkeys(tuple(_axiom(i)) for i in instances) for part in reason
             ]
-            return [
-                "This follows by polynomial arithmetic",
-                *([", using ", *_listed(reasons)] if reasons else []),
-                ".",
-            ]
+            using: list[Part] = [", using ", *_listed(reasons)] if reasons else []
+            return ["This follows by polynomial arithmetic", *using, "."]
         case "bisect", _:
             return [
                 "Interval arithmetic confirms this"
@@ -142,84 +143,84 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
     return []
 
 
+def _tidied(goal: Goal, step: Step) -> tuple[Goal, Step]:
+    """The goal as a reader should meet it: after the steps that only rewrite it."""
+    while step.rule in _SILENT:
+        goal, step = subgoals(goal, step.rule, step.arguments)[0], step.then[0]
+    return goal, step
+
+
+def _labels(step: Step, parent: Goal, goals: list[Goal]) -> Iterator[list[Part]]:
+    """What each of a rule's goals is for."""
+    name = step.arguments[0] if step.rule in ("monotone", "concave", "critical") else None
+    for goal in goals:
+        new = [h for h in goal.hypotheses if h not in parent.hypotheses and name in h.term.variables]
+        if name and goal.hypotheses[: len(parent.hypotheses)] == parent.hypotheses and not new:
+            yield ["We need "] if name in goal.target.term.variables else ["There, "]
+        elif step.rule == "monotone" and not step.arguments[2] and new:
+            yield ["For ", shown(new[0]), ", "]
+        elif name and goal is goals[-1]:
+            yield [
+                {
+                    "monotone": "For the derivative, ",
+                    "concave": "For concavity, ",
+                    "critical": "At a critical point, ",
+                }[step.rule]
+            ]
+        else:
+            yield ["We need "]
+
+
 class _Teller:
     def __init__(self) -> None:
         self.told: set[Goal] = set()
 
     def goal(self, goal: Goal, step: Step, depth: int, label: list[Part]) -> Iterator[Line]:
+        goal, step = _tidied(goal, step)
+        lead = [*label, "we need "] if str(label[-1]).endswith(", ") else label
         target: Part = "a contradiction" if goal.target == FALSE else shown(goal.target)
-        if step.rule == "evident" or goal in self.told:
-            yield Line(depth, (*label, target, ", as above." if goal in self.told else ", which is clear."))
+        if goal.target.term is ZERO and goal.target != FALSE:
+            yield from [Line(depth, (*label, "the two sides are equal."))] * (lead is not label)
+        elif step.rule == "evident" or goal in self.told:
+            yield Line(depth, (*lead, target, ", as above." if goal in self.told else ", which is clear."))
         else:
-            yield Line(depth, (*label, target, "."))
+            yield Line(depth, (*lead, target, "."))
             yield from self.steps(goal, step, depth + 1)
             self.told.add(goal)
 
     def steps(self, goal: Goal, step: Step, depth: int) -> Iterator[Line]:
+        goal, step = _tidied(goal, step)
         sentence = _sentence(step.rule, step.arguments, goal)
-        if not step.then and step.rule != "evident":
+        if not step.then:
             yield Line(depth, tuple(sentence))
             return
         left = list(zip(subgoals(goal, step.rule, step.arguments), step.then, strict=True))
-        if not left:
-            yield Line(
-                depth,
-                tuple(
-                    sentence
-                    if goal.target.term is not ZERO
-                    else [
-                        "The two sides are equal."
-                        if goal.target != FALSE
-                        else "The hypotheses contradict each other."
-                    ]
-                ),
-            )
-        elif step.rule in ("cases", "integer_cases"):
+        if step.rule in ("cases", "integer_cases"):
             yield from self._asides(left[:-2], depth)
             for case, proof in left[-2:]:
                 yield Line(depth, ("Case ", shown(case.hypotheses[-1]), "."))
                 yield from self.steps(case, proof, depth + 1)
         elif step.rule in ("monotone", "concave", "critical", "through", "both_ways", "induction"):
             yield Line(depth, tuple(sentence))
-            for index, (part, proof) in enumerate(left):
-                for_slope = step.rule == "monotone" and not step.arguments[2] and index and part.hypotheses
-                where = (
-                    [
-                        h
-                        for h in part.hypotheses
-                        if h not in goal.hypotheses and step.arguments[0] in h.term.variables
-                    ][:1]
-                    if for_slope
-                    else []
-                )
-                yield from self.goal(
-                    part, proof, depth, ["For ", shown(where[0]), " we need "] if where else ["We need "]
-                )
+            for (part, proof), label in zip(
+                left, _labels(step, goal, [part for part, _ in left]), strict=True
+            ):
+                yield from self.goal(part, proof, depth, label)
         else:
-            yield from self._rewriting(goal, step, sentence, left, depth)
+            # A library lemma is classical, and the user's own has its proof elsewhere.
+            own = starting_goals(step.arguments[0], False) if step.rule == "use" else []
+            yield from self._asides([pair for pair in left[:-1] if pair[0] not in own], depth)
+            main, proof = _tidied(*left[-1])
+            changed = main.target != goal.target and main.target.term is not ZERO
+            remains: list[Part] = [" It remains to show ", shown(main.target), "."] if changed else []
+            if sentence:
+                yield Line(depth, (*sentence, *remains))
+            yield from self.steps(main, proof, depth)
 
     def _asides(self, goals: list[tuple[Goal, Step]], depth: int) -> Iterator[Line]:
         for aside, proof in goals:
-            if not is_trivial(aside) and not _is_routine(proof):
-                yield from self.goal(aside, proof, depth, ["First, "])
-
-    def _rewriting(
-        self, goal: Goal, step: Step, sentence: list[Part], left: list[tuple[Goal, Step]], depth: int
-    ) -> Iterator[Line]:
-        if step.rule == "use":
-            lemma: Claim = step.arguments[0]
-            own = starting_goals(lemma, False)
-            left = [pair for pair in left[:-1] if pair[0] not in own] + left[-1:]
-        main, proof = left[-1]
-        yield from self._asides(left[:-1], depth)
-        changed = main.target != goal.target and main.target.term.variables and proof.rule not in _SILENT
-        if step.rule == "simplify" and changed:
-            sentence = ["Simplify."]
-        if sentence:
-            yield Line(
-                depth, (*sentence, *([" It remains to show ", shown(main.target), "."] if changed else []))
-            )
-        yield from self.steps(main, proof, depth)
+            if not _is_routine(proof):
+                yield from self.goal(aside, proof, depth, ["First we show "])
 
 
 def _is_routine(step: Step) -> bool:
@@ -233,6 +234,8 @@ def explain(proof: Proof) -> list[Line]:
     for index, (goal, step) in enumerate(zip(goals, proof.steps, strict=True)):
         if len(goals) == 1:
             lines += [Line(0, ("No point meets the hypotheses.",))] * proof.vacuous
+            if (rewritten := _tidied(goal, step)[0].target) != goal.target and rewritten.term is not ZERO:
+                lines.append(Line(0, ("Simplified, the claim is ", shown(rewritten), ".")))
             lines += teller.steps(goal, step, 0)
         else:
             label = "For the formula to be defined, we need " if index < len(goals) - links else "We show "

@@ -15,7 +15,7 @@ from derive.kernel.goal import FALSE, Fact, Goal, ProofError
 from derive.kernel.proof import Proof, Step, starting_goals
 from derive.search.clock import Clock, running
 from derive.search.cloud import SIZE, Cloud, Clouds
-from derive.search.draft import FORCED, Draft, Later, Move, Moves, Technique, complexity
+from derive.search.draft import FORCED, Draft, FalseGoal, Later, Move, Moves, Technique, complexity
 from derive.search.techniques import techniques_for
 from derive.search.techniques.hints import hinted
 
@@ -23,6 +23,7 @@ EVIDENT = Step("evident")
 REPETITION = 0.08  # for each open goal that has the same target
 PREFERRED = 0.06  # a move this cheap sets the goal's other techniques aside for a while
 SET_ASIDE = 0.25
+DOUBTED = 1.0  # for a goal that had to be taken on although a sample fails it
 SUNK = 0.3
 NEXT_MOVE = 0.005  # each further move of one technique waits a little longer
 
@@ -37,6 +38,7 @@ class _Node:
     attempts: list[_Attempt] = field(default_factory=list)
     wanted_by: list[_Attempt] = field(default_factory=list)
     looks: float = 0.0  # how hard it looks
+    is_false: bool = False
     has_favourite: bool = False
     asleep: bool = False
     ticket: int = 0  # of its one live entry in the queue
@@ -55,6 +57,10 @@ class _Attempt:
         """A move looks better once all but one of its goals are proved."""
         is_last = len(self.children) > 1 and sum(not child.proof for child in self.children) == 1
         return self.move.cost * (SUNK if is_last else 1)
+
+    @property
+    def is_viable(self) -> bool:
+        return not any(child.is_false for child in self.children)
 
     @property
     def current(self) -> _Node | None:
@@ -105,7 +111,9 @@ class ProofSearch:
         if node.proof or node in seen:
             return False
         seen.add(node)
-        return node is self._root or any(self._is_wanted(a.owner, seen) for a in node.wanted_by)
+        return node is self._root or any(
+            a.is_viable and self._is_wanted(a.owner, seen) for a in node.wanted_by
+        )
 
     def _work_on(self, node: _Node) -> None:
         assert node.agenda
@@ -116,8 +124,11 @@ class ProofSearch:
             moves = task(node.goal, node.cloud) if callable(task) else task
             try:
                 move = next(moves, None)
-            except ProofError:
+            except (ProofError, ArithmeticError, RecursionError):
                 move = None
+            except FalseGoal:
+                move = None
+                self._give_up(node)
             if move:
                 heappush(node.agenda, (wait + NEXT_MOVE, next(self._order), moves))
             if isinstance(move, Later):
@@ -125,6 +136,12 @@ class ProofSearch:
             elif move and not move.draft.refusal:
                 heappush(node.agenda, (move.cost if move.draft.open else 0, next(self._order), move))
         self._schedule(node)
+
+    def _give_up(self, node: _Node) -> None:
+        node.is_false, node.agenda = True, []
+        for attempt in node.wanted_by:
+            if attempt.move.cost == FORCED and not attempt.owner.is_false:
+                self._give_up(attempt.owner)
 
     def _schedule(self, node: _Node) -> None:
         if node.agenda and not node.proof:
@@ -135,7 +152,11 @@ class ProofSearch:
         children = []
         for goal in reversed(move.draft.open):
             child = self._nodes.get(goal) or self._new_node(goal, owner, move)
-            if child is owner or not (child.proof or move.cost <= FORCED or child.cloud.allows(goal.target)):
+            if (
+                child is owner
+                or child.is_false
+                or not (child.proof or move.cost <= FORCED or child.cloud.allows(goal.target))
+            ):
                 return
             children.append(child)
         attempt = _Attempt(owner, move, children[::-1])
@@ -148,7 +169,10 @@ class ProofSearch:
         if is_trivial(goal):
             node = _Node(goal, parent.cloud, EVIDENT)
         else:
-            node = _Node(goal, self._clouds.of(goal, same_as=self._inherited(goal, parent, move)))
+            cloud = self._clouds.of(goal, same_as=self._inherited(goal, parent, move))
+            if not cloud.size and goal.variables <= set(parent.cloud.points):
+                cloud = parent.cloud.restricted_to(goal)
+            node = _Node(goal, cloud)
         self._nodes[goal] = node
         return node
 
@@ -178,6 +202,7 @@ class ProofSearch:
                 node.agenda.append((0.0, next(self._order), hinted(self._claim, node.goal, node.cloud)))
             techniques, is_tidy = techniques_for(node.goal, node.cloud)
             node.looks = complexity(node.goal) if is_tidy else min(parent_looks, complexity(node.goal))
+            node.looks += 0 if node.cloud.allows(node.goal.target) else DOUBTED
             if is_tidy:
                 alike = self._alike.setdefault(node.goal.target, [])
                 node.looks += REPETITION * min(sum(not other.proof for other in alike), 8)

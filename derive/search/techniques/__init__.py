@@ -50,7 +50,7 @@ _TECHNIQUES: list[tuple[Technique, float]] = [
     (cases.split_range, 0.55),
     (indirect.contrapose, 0.8),
     (partial(bisection.bisect, boxes=600), 1.2),
-    (cases.small_integers, 1.2),
+    (cases.small_integers, 0.8),
     (partial(solver.arithmetic, level=2), 2.0),
     (indirect.induction, 2.5),
     (partial(bisection.bisect, boxes=6000), 2.8),

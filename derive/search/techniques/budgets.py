@@ -61,15 +61,15 @@ def split_sum(goal: Goal, cloud: Cloud) -> Iterator[Move]:
             for group in combinations(parts, count) if 2 * count <= len(parts) else ():
                 if cloud.sign(piece := add(*group)) > 0 and (count > 1 or atoms(piece)):
                     found[piece] = parts
-    moves = []
+    moves: list[tuple[float, int, Expr, Expr]] = []
     for piece, parts in found.items():
         rest = subtract(add(*parts), piece)
         if cloud.allows(Fact(piece, ">=")) and cloud.allows(Fact(rest, ">=")):
             separated = len(term.variables) - min(len(piece.variables), len(rest.variables))
             free = context(goal).weak_sign(piece) > 0
             moves.append((0.3 - 0.05 * min(separated, 2) + 0.25 * free, len(moves), piece, rest))
-    for cost, _, piece, rest in sorted(moves)[:4]:
+    for price, _, piece, rest in sorted(moves)[:4]:
         strict_rest = (
             goal.target.operator == ">" and cloud.allows(Fact(rest, ">")) and not cloud.vanishes(rest)
         )
-        yield Move(start(goal).then("through", piece, strict_rest), cost)
+        yield Move(start(goal).then("through", piece, strict_rest), price)

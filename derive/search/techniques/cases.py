@@ -13,7 +13,7 @@ from derive.kernel.goal import Fact, Goal, fact
 from derive.kernel.terms import ONE, negate, substitute, subtract
 from derive.numeric.interval import MINUS_INF, Infinite, fraction
 from derive.search.cloud import Cloud, simplest_between
-from derive.search.draft import Move, all_terms, atoms, start
+from derive.search.draft import Move, all_terms, atoms, start, transcendental
 from derive.search.techniques.derivatives import smooth_variables
 from derive.search.techniques.roots import plain_points
 from derive.search.techniques.tidying import leaving_zero
@@ -56,11 +56,15 @@ def kinks(goal: Goal, cloud: Cloud) -> Iterator[Move]:
                 0.05,
             )
     found = [a for term in all_terms(goal) for a in _kinks_in(term)]
+    buried = {k for a in transcendental(goal.target.term) for k in _kinks_in(a)}
     for rank, kink in enumerate(list(dict.fromkeys(found))[:2]):
         switch = kink.args[0] if kink.op == "abs" else subtract(*kink.args)
         if sign := cloud.sign(switch):
             yield Move(start(goal).then("have", fact(switch, ">=" if sign > 0 else "<=")), 0.05)
-        yield Move(start(goal).then("cases", fact(switch, ">=")), 0.15 + 0.6 * rank + 0.5 * abs(sign))
+        yield Move(
+            start(goal).then("cases", fact(switch, ">=")),
+            (0.06 if kink in buried else 0.15) + 0.6 * rank + 0.5 * abs(sign),
+        )
 
 
 def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -54,13 +54,15 @@ def ends(goal: Goal, cloud: Cloud, name: str, side: int) -> list[Expr | None]:
         found.append(number(fraction(end)))
     found = list(dict.fromkeys(found))
     found.sort(key=lambda v: -sum(np.mean(side * cloud.signs(subtract(v, w))) for w in found))
+    if len(found) > 1 and not cloud.sign(subtract(*found[:2])):
+        found.append(function("max" if side > 0 else "min", *found[:2]))
     return [*found] or [None]
 
 
-def _with_signs(begin: Draft, cloud: Cloud, finish: Callable[[Draft], Draft]) -> Draft:
+def _with_signs(begin: Draft, cloud: Cloud, rule: str, *arguments: object) -> Draft:
     """Where a limit turns on the sign of a parameter, settle that sign first."""
     for _ in range(3):
-        draft = finish(begin)
+        draft = begin.then(rule, *arguments)
         if not isinstance(draft.refusal, UnknownSign) or not draft.refusal.term.variables <= set(
             cloud.points
         ):
@@ -104,7 +106,7 @@ def towards(begin: Draft, cloud: Cloud, name: str, point: Expr | None, side: int
     for one_side in [side] if side or not by_limit else []:
         for strictly in (False, True)[: 1 + (operator == ">")]:
             arguments = name, point, one_side, by_limit, strictly
-            draft = _with_signs(begin, cloud, lambda d, a=arguments: d.then("monotone", *a))
+            draft = _with_signs(begin, cloud, "monotone", *arguments)
             meets_the_point = (
                 strictly
                 and point is not None
@@ -117,11 +119,8 @@ def towards(begin: Draft, cloud: Cloud, name: str, point: Expr | None, side: int
 
 def _falls_towards(cloud: Cloud, slope: Expr, name: str, point: Expr) -> bool:
     agreement = cloud.signs(slope) * cloud.signs(subtract(variable(name), point))
-    return (
-        cloud.defines(point)
-        and agreement.any()
-        and (agreement.mean() > 0 if not cloud.judges else not (agreement < 0).any())
-    )
+    agrees = not (agreement < 0).any() if cloud.judges else agreement.sum() > 0
+    return cloud.defines(point) and bool(agreement.any() and agrees)
 
 
 def _towards_first(begin: Draft, cloud: Cloud, name: str, points: Iterable[Expr]) -> Iterator[Move]:
@@ -148,14 +147,14 @@ def _moves(begin: Draft, cloud: Cloud, name: str) -> Moves:
     side = cloud.sign(slope) or int(cloud.vanishes(slope))
     if side:
         points = ends(goal, cloud, name, side)
-        if len(points) > 1 and not cloud.sign(subtract(*points[:2])):
-            points.append(function("max" if side > 0 else "min", *points[:2]))
         for rank, point in enumerate(points[:4]):
             extra = 0.1 * rank + (point.size / 150 if point else 0)
             yield Later(dearer(towards(begin, cloud, name, point, side), extra), extra)
     if not side or not cloud.judges:
         plain = list(_towards_first(begin, cloud, name, plain_points(goal.target.term, name)))
-        yield from plain or [Later(_towards_a_root(begin, cloud, name), 0.2 + slope.size / 1000)]
+        yield from plain
+        if not plain:
+            yield Later(_towards_a_root(begin, cloud, name), 0.2 + slope.size / 1000)
 
 
 def monotone(goal: Goal, cloud: Cloud) -> Moves:
@@ -215,15 +214,11 @@ def _between_ends(begin: Draft, cloud: Cloud, name: str) -> Moves:
     goal = begin.goal
     term = goal.target.term
     slope = derivative(term, name)
-    if cloud.judges and cloud.sign(slope):
-        return
     bends_down = cloud.sign(derivative(slope, name)) < 0 or cloud.vanishes(derivative(slope, name))
     for low, high in list(product(ends(goal, cloud, name, 1), ends(goal, cloud, name, -1)))[:2]:
         by_limit = tuple(_needs_limit(goal, cloud, name, end) for end in (low, high))
         if bends_down:
-            draft = _with_signs(
-                begin, cloud, lambda d, a=(name, low, high, by_limit, ONE): d.then("concave", *a)
-            )
+            draft = _with_signs(begin, cloud, "concave", name, low, high, by_limit, ONE)
             if not draft.refusal:
                 yield Move(draft, 0.2 + _difficulty(draft.goal, term))
                 continue
@@ -232,10 +227,13 @@ def _between_ends(begin: Draft, cloud: Cloud, name: str) -> Moves:
 
 
 def _critical(begin: Draft, cloud: Cloud, arguments: tuple[object, ...]) -> Moves:
-    yield Move(_with_signs(begin, cloud, lambda draft: draft.then("critical", *arguments)), 1.2)
+    yield Move(_with_signs(begin, cloud, "critical", *arguments), 1.2)
 
 
 def between_ends(goal: Goal, cloud: Cloud) -> Moves:
     """A concave target is least at an end, and any other at an end or a critical point."""
     for name in smooth_variables(goal, cloud):
-        yield from _between_ends(start(goal), cloud, name)
+        seems_monotone = abs(cloud.sign(derivative(goal.target.term, name)))
+        yield Later(
+            dearer(_between_ends(start(goal), cloud, name), 0.3 * seems_monotone), 1.5 * seems_monotone
+        )

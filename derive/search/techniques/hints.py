@@ -35,7 +35,10 @@ def _instances(lemma: Claim, claim: Claim, cloud: Cloud) -> Iterator[tuple[Expr,
     }
     guesses = [by_name]
     for pattern in (p for p in patterns if p.op not in ("add", "mul", "neg", "div") or p.size > 6):
-        guesses += [by_name | values for tree in trees if _match(pattern, tree, values := {})]
+        for tree in trees:
+            matched: dict[str, Expr] = {}
+            if _match(pattern, tree, matched):
+                guesses.append(by_name | matched)
     orders = islice(permutations(map(variable, claim.variables), len(lemma.variables)), 24)
     for values in [*guesses, *[dict(zip(lemma.variables, order, strict=True)) for order in orders]]:
         if set(lemma.variables) <= set(values):

@@ -155,7 +155,8 @@ def _dominant_terms(part: Expr, cloud: Cloud) -> Iterator[tuple[Expr, float]]:
 
 
 def replace_by_bound(goal: Goal, cloud: Cloud) -> Moves:
-    term, found = goal.target.term, []
+    term = goal.target.term
+    found: list[tuple[float, int, Expr, Expr, int]] = []
     if not goal.target.is_inequality or term.size > 400:
         return
     for part in subexpressions(term):

@@ -9,14 +9,14 @@ import numpy as np
 import z3
 
 from derive.formula.tree import Expr, number, subexpressions
-from derive.kernel.arithmetic import Abstraction, abstracted, is_unsatisfiable, new_solver
+from derive.kernel.arithmetic import Abstraction, abstracted, new_solver, satisfiable
 from derive.kernel.axioms import Instance
 from derive.kernel.context import context
 from derive.kernel.goal import Goal
 from derive.kernel.terms import ONE, divide, function, multiply, negate, subtract
 from derive.search.clock import seconds_left
 from derive.search.cloud import Cloud, simplest_between
-from derive.search.draft import Move, all_terms, start, transcendental
+from derive.search.draft import FalseGoal, Move, all_terms, start, transcendental
 
 # For each level: Z3's steps, and the seconds after which it is stopped if it has not counted them.
 EFFORT = [(20_000, 0.1), (60_000, 0.25), (600_000, 1.2)]
@@ -47,7 +47,7 @@ def _candidates(goal: Goal, cloud: Cloud) -> Iterator[Instance]:
         for op in ("exp", "log", "erf", "erfc", "atan", "floor", "ceil", "sin", "cos", "gamma")
     }
     for u in moving["gamma"]:
-        yield Instance("Stirling", (subtract(u, ONE) if known.sign(subtract(u, ONE)) > 0 else u,))
+        yield from (Instance("Stirling", (a,)) for a in (subtract(u, ONE), u) if known.sign(a) > 0)
     yield from (Instance("sine sign", (u,)) for u in moving["sin"])
     yield from (Instance("cosine sign", (u,)) for u in moving["cos"])
     yield from (Instance("exp tangent", (u,)) for u in moving["exp"])
@@ -127,10 +127,7 @@ def _violated_instances(
 def _needs_axioms(goal: Goal, cloud: Cloud, functions: list[Expr]) -> bool:
     """Whether the goal fails once its functions take their values from other points."""
     mixed = cloud.with_values_of_other_points(functions)
-    holding = np.all(
-        [mixed.signs(h.term) > 0 if h.is_inequality else ~mixed.fails(h) for h in goal.hypotheses], axis=0
-    )
-    return cloud.judges and bool((mixed.fails(goal.target) & holding).any())
+    return cloud.judges and bool((mixed.fails(goal.target) & mixed.meets(goal)).any())
 
 
 def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
@@ -151,6 +148,13 @@ def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
             instances = _violated_instances(goal, instances, cloud, method, level)
         if instances is not None and not _is_too_steep(abstracted(goal, tuple(instances)), level):
             script = abstracted(goal, tuple(instances)).script(method)
-            if is_unsatisfiable(script, method, min(seconds, seconds_left()), effort):
+            outcome = satisfiable(script, method, min(seconds, seconds_left()), effort)
+            if outcome is False:
                 yield Move(start(goal).then("arithmetic", tuple(instances), method), 0.0)
                 return
+            if (
+                outcome
+                and not goal.integers
+                and all(a.op == "var" for a in abstracted(goal, tuple(instances)).atoms)
+            ):
+                raise FalseGoal

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations
 
@@ -90,8 +90,8 @@ def _grouped(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     ]
     sums = [summands(n) for n in [*terms, *[a for n in nodes if n.op != "add" for a in n.args]]]
     known = context(goal)
-    for x, y in combinations(map(variable, sorted(goal.target.term.variables)), 2):
-        for x, y in ((x, y), (y, x)):  # noqa: B020, PLW2901
+    for pair in combinations(map(variable, sorted(goal.target.term.variables)), 2):
+        for x, y in (pair, pair[::-1]):
             if (
                 (k := _common_ratio(monomials, x, y))
                 and known.sign(y) > 0
@@ -104,7 +104,7 @@ def _grouped(goal: Goal, cloud: Cloud) -> Iterator[Move]:
                 return
 
 
-def _common_ratio(tables: list, x: Expr, y: Expr) -> Fraction | None:
+def _common_ratio(tables: list[Mapping[Expr, Fraction]], x: Expr, y: Expr) -> Fraction | None:
     ratios = {
         table.get(y, 0) / table[x] if x in table else None for table in tables if x in table or y in table
     }
