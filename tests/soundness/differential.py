@@ -16,7 +16,7 @@ from derive.paper.pool import Job, run_jobs
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch
 from tests.soundness import oracle
-from tests.soundness.generators import mutant, random_claim
+from tests.soundness.generators import mutant, random_claim, touching_claim
 
 SEARCH_SECONDS = 0.015
 HANG_SECONDS = 5
@@ -24,12 +24,16 @@ GOALS_CHECKED = 8  # of those that the search closed on its way
 
 
 def claim_for(seed):
+    """A claim, and whether it is false by construction."""
     random = Random(seed)
-    return mutant(random) if random.random() < 0.6 else random_claim(random)
+    generate = random.choice((mutant, mutant, mutant, random_claim, touching_claim))
+    return generate(random), generate is touching_claim
 
 
-def faults_of(proof, points, seed):
+def faults_of(proof, is_false, points, seed):
     claim = proof.claim
+    if is_false:
+        yield "accepted, but false"
     if proof.vacuous and points:
         yield f"called vacuous, but {points[0]} is admissible"
     if wrong := next((point for point in points if oracle.claim_fails(claim, point)), None):
@@ -40,17 +44,17 @@ def faults_of(proof, points, seed):
 
 def examine(seed, seconds):
     """Counts for one claim, and a line for each fault."""
-    claim, random = claim_for(seed), Random(seed)
+    (claim, is_false), random = claim_for(seed), Random(seed)
     points = list(oracle.points_of_claim(claim, random, 24))
     counts, faults = Counter(claims=1), []
-    counts["false"] = any(oracle.claim_fails(claim, point) for point in points)
+    counts["false"] = is_false or any(oracle.claim_fails(claim, point) for point in points)
     try:
         vacuous = bool(claim.given) and random.random() < (0.05 if points else 0.7)
         search = ProofSearch(claim, seed, vacuous=vacuous, sampling_filter=False)
         if proof := search.run(seconds):
             counts["accepted"] = 1
             points += oracle.points_of_claim(claim, random, 40)
-            faults += [("unsound", fault) for fault in faults_of(proof, points, seed)]
+            faults += [("unsound", fault) for fault in faults_of(proof, is_false, points, seed)]
             if random.random() < 0.25:
                 verify(proof.to_json())
         closed = [goal for goal, node in search._nodes.items() if node.proof]
@@ -72,7 +76,7 @@ def run(count, seed, jobs, seconds=SEARCH_SECONDS, report=print):
         if not isinstance(outcome, tuple):
             outcome = (
                 {"claims": 1, "lost": 1},
-                [f"lost: seed {seed + index}: {claim_for(seed + index)}: {outcome}"],
+                [f"lost: seed {seed + index}: {claim_for(seed + index)[0]}: {outcome}"],
             )
         total.update(outcome[0])
         for line in outcome[1]:

@@ -1,6 +1,7 @@
 """Random formulas and claims, and near misses of true claims."""
 
 import os
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 
@@ -17,7 +18,7 @@ from derive.formula.tree import (
     variable,
 )
 from derive.numeric.interval import INF, MINUS_INF, Interval, exact
-from tests.soundness.oracle import contains
+from tests.soundness import oracle
 
 _expression, _relation = cache(parse_expression), cache(parse_relation)
 
@@ -162,6 +163,22 @@ def random_claim(random):
     return claim_of(random_relation(random, names, random.choice((2, 2, 3))), hypotheses(random, names))
 
 
+def touching_claim(random):
+    """That a formula exceeds the least of its values at some admissible points: false, but only just."""
+    while True:
+        names = random_names(random)
+        height, given = formula(random, names, random.choice((2, 2, 3))), hypotheses(random, names)
+        found = []
+        for point in oracle.points_of_claim(claim_of(Relation.of(height, ">", height), given), random, 16):
+            with suppress(oracle.Undefined, oracle.Unsure):
+                found.append((oracle.real(oracle.value(height, point)), point))
+        if found and height.variables:
+            _, lowest = min(found, key=lambda pair: pair[0])
+            least = replace(height, {variable(name): rational(x) for name, x in lowest.items()})
+            show = (">", least) if random.random() < 0.6 else (">=", least + Fraction(1, 10**9))
+            return claim_of(Relation.of(height, *show), given)
+
+
 def _mutated(random, relation):
     if random.random() < 0.35:
         operators = list(relation.operators)
@@ -216,7 +233,7 @@ def random_span(random):
         span, members = span._replace(high=INF), [*members, high + 1, high + 1000]
     if random.random() < 0.15:
         span, members = span._replace(low=MINUS_INF), [*members, low - 1, low - 1000]
-    return span, [x for x in members if contains(span, x)]
+    return span, [x for x in members if oracle.contains(span, x)]
 
 
 def seeds(count):

@@ -72,7 +72,8 @@ def _whole(x):
 def _log(x):
     if x <= 0:
         raise Undefined
-    return mp.log(real(x)) if compare(x, Fraction(1)) else Fraction(0)
+    excess = _sum([x, Fraction(-1)])
+    return (mp.log1p(real(excess)) if x > 0.5 else mp.log(real(x))) if excess else Fraction(0)
 
 
 def _power(base, exponent):
