@@ -11,16 +11,19 @@ from time import monotonic
 
 from derive.errors import InputError, suggestion
 from derive.formula.reading import Formula
-from derive.formula.tree import Expr, Relation, number
+from derive.formula.tidy import tidy
+from derive.formula.tree import Expr, Relation, number, variable
 from derive.numeric.interval import INF, MINUS_INF, End, enclose, fraction
-from derive.numeric.point import decimal
+from derive.numeric.point import decimal, leaf
 from derive.paper.loading import load
 from derive.paper.model import Constant, Paper, Statement
 from derive.paper.pool import Job, Lost, run_jobs
 from derive.paper.ranges import Breach, Range, breach, fractional
 from derive.search.counterexample import find_counterexample
+from derive.solve.box_range import Top
 from derive.solve.landscape import Landscape
 from derive.solve.place import NOWHERE, Bound, Place
+from derive.solve.slopes import relations_of
 from derive.solve.supremum import TOLERANCE, maximise
 
 Number = Fraction | float  # a float is infinite
@@ -55,6 +58,12 @@ class Extreme:
     def degenerate(self) -> bool:
         """Whether the constant tends to 0 or to infinity at an end of the range."""
         return bool(self.place.limits) and self.lower == self.upper and abs(self.lower) in (0, math.inf)
+
+    def meet(self, other: Extreme) -> Extreme:
+        """Two enclosures of a greatest value, as one."""
+        return replace(
+            max(self, other, key=lambda extreme: extreme.lower), upper=min(self.upper, other.upper)
+        )
 
     def negated(self) -> Extreme:
         return Extreme(-self.upper, -self.lower, self.place)
@@ -105,26 +114,38 @@ def _rounded(bound: Bound, upwards: bool) -> Number:
     return _number(enclose(bound, {})[upwards]) if isinstance(bound, Expr) else bound
 
 
+def _by_intervals(top: Top, where: Range) -> Extreme:
+    return Extreme(_number(top.low), _number(top.high), where.place(top))
+
+
+def _by_proof(
+    height: Expr, where: Range, conditions: Sequence[Relation], top: Top, seconds: float
+) -> Extreme:
+    """What intervals leave in doubt is an extremum like any other, often in fewer variables."""
+    box = top.doubtful or where.box
+    pinned = {variable(name): leaf(span.low) for name, span in box.items() if span.low == span.high}
+    rest = relations_of({name: span for name, span in box.items() if span.low != span.high})
+    whole = Landscape(height, tuple(conditions), where.integer).fixing(where.formulas)
+    landscape = whole.fixing(pinned).assuming(*rest)
+    found = maximise(landscape, lambda b: landscape.claim(Relation.of(landscape.height, "<=", b)), seconds, 0)
+    # A coordinate is the parameter itself, except on a range with an irrational end.
+    plain = all(where.formulas[variable(name)] is variable(name) for name in box)
+    values = {name.name: tidy(x) for name, x in pinned.items()} | found.place.values
+    place = replace(found.place, values=dict(sorted(values.items()))) if plain else where.place(top)
+    return Extreme(_rounded(found.lower, False), max(_rounded(found.upper, True), _number(top.low)), place)
+
+
 def _greatest(height: Expr, where: Range, conditions: Sequence[Relation], seconds: float) -> Extreme:
-    deadline = monotonic() + seconds
-    top = where.greatest(height, conditions, seconds / 4)
-    found = Extreme(_number(top.low), _number(top.high), where.place(top))
-    if found.tight or not where.box:
-        return found
-    # What intervals cannot settle is an extremum like any other.
-    values = {name: value for name, value in where.formulas.items() if not value.variables}
-    region = where.only(where.box).claim(Relation.of(height, "<=", height), *conditions)
-    landscape = Landscape.within(region, height).fixing(values)
-    proved = maximise(
-        landscape,
-        lambda b: landscape.claim(Relation.of(landscape.height, "<=", b)),
-        deadline - monotonic(),
-        0,
-    )
-    lower, upper = _rounded(proved.lower, False), _rounded(proved.upper, True)
-    return Extreme(
-        max(lower, found.lower), min(upper, found.upper), proved.place if lower > found.lower else found.place
-    )
+    deadline = monotonic() + 0.9 * seconds
+    top = where.greatest(height, conditions, seconds / 6)
+    found = _by_intervals(top, where)
+    if not found.tight and where.box and top.high is not MINUS_INF:
+        found = found.meet(_by_proof(height, where, conditions, top, seconds / 2))
+        if not found.tight:
+            found = found.meet(
+                _by_intervals(where.greatest(height, conditions, deadline - monotonic()), where)
+            )
+    return found
 
 
 def _extremes(

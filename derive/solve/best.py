@@ -24,7 +24,7 @@ from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import maximise_in_terms_of
 from derive.solve.problem import Answer, Problem, restated, variables_named
 from derive.solve.supremum import Enclosure, emptiness, maximise, negative
-from derive.solve.threshold import beyond, has_safe_end, threshold
+from derive.solve.threshold import beyond, has_safe_end, threshold, within_range
 
 
 @dataclass(frozen=True, init=False)
@@ -139,9 +139,8 @@ def _by_formula(
         value = bound if least else negative(bound)
         if name in claim.integer:
             return restated(claim, None, beyond(name, least, value))
-        return replace(landscape, hypotheses=tuple(others)).claim(
-            claim.conclusion.replace({variable(name): value})
-        )
+        at_value = claim.conclusion.replace({variable(name): value})
+        return replace(landscape, hypotheses=tuple(others)).claim(at_value)
 
     if problem.in_terms_of:
         found = maximise_in_terms_of(landscape, problem.in_terms_of, bounded, 0.9 * seconds, seed)
@@ -197,14 +196,10 @@ def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
             ExtremumProblem("inf" if least else "sup", name).with_setting(alone), deadline - monotonic(), seed
         )
         found = replace(found, lower=end.lower or -math.inf, upper=end.upper or math.inf)
+    elif is_threshold:
+        found = within_range(claim, name, least, found, seed)
     verdict = Verdict.PROVED if found.tight else Verdict.TESTED
-    safe = found.upper if least else found.lower
-    if found.lower == found.upper == hopeless or (
-        isinstance(safe, Expr)
-        and not always
-        and emptiness(restated(claim, None, beyond(name, least, safe)), 1.0, seed)
-    ):
-        verdict, found = Verdict.REFUTED, replace(found, lower=hopeless, upper=hopeless)
+    verdict = Verdict.REFUTED if found.lower == found.upper == hopeless else verdict
     ends: dict[str, Any] = {
         "lower": found.lower,
         "upper": found.upper,

@@ -39,6 +39,7 @@ class Top(NamedTuple):
     high: End
     point: dict[str, End]
     limits: dict[str, End]
+    doubtful: Box | None = None  # if known: the greatest value is `low`, or that on this box
 
     @property
     def tight(self) -> bool:
@@ -183,7 +184,12 @@ class _Search:
             if self.waiting[0][2].cuts > MAX_CUTS:
                 break
             self.cut(*heapq.heappop(self.waiting)[2:])
-        return self.top
+        left = [part for high, _, part, *_ in self.waiting if -high > self.best.low]
+        if not left or any(part.limits for part in left):
+            return self.top._replace(doubtful=None)
+        return self.top._replace(
+            doubtful={n: reduce(Interval.join, [p.box[n] for p in left]) for n in whole.box}
+        )
 
 
 def _as_written(link: Link) -> Fact:

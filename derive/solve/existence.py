@@ -147,9 +147,10 @@ def _depending(
 
 def _first_proved(formulas: Iterable[Expr], bounded: Bounded, deadline: float, seed: int) -> Enclosure:
     for formula in formulas:
-        share = (deadline - monotonic()) / 2
-        plausible = share > 0 and not find_counterexample(bounded(formula), share / 20, seed, True)
-        if plausible and (proof := find_proof(bounded(formula), share, seed)):
+        claim, share = bounded(formula), (deadline - monotonic()) / 2
+        inhabited = all(map(len, sample(claim.hypotheses, claim.variables, claim.integer, 64, seed).values()))
+        plausible = share > 0 and inhabited and not find_counterexample(claim, share / 20, seed, True)
+        if plausible and (proof := find_proof(claim, share, seed)):
             return Enclosure(upper=formula, proofs=(proof,))
     return Enclosure()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from time import monotonic
 from typing import Any, Literal
@@ -40,7 +41,9 @@ class ExtremumProblem(Problem):
         expressions = read_each(kind, expression, read_expression)
         if len(expressions) != 1:
             raise InputError("expected one formula", (kind,))
-        setting = Claim(Relation.of(expressions[0], "<=", number(0)), given, integer, let, name)
+        setting = Claim(
+            Relation.of(expressions[0], "<=", number(0)), given, integer, let, name, assuming=expression
+        )
         vars(self).update(
             kind=kind, setting=setting, in_terms_of=variables_named(setting, "in_terms_of", in_terms_of)
         )
@@ -120,7 +123,7 @@ def solve_extremum(problem: ExtremumProblem, seconds: float = 10.0, seed: int = 
         if not (more := _where_defined(found.undefined.undefined, answer.restrictions)):
             break
         answer = replace(answer, restrictions=(*answer.restrictions, *more))
-    if found.place or found.tight or found.proofs:
+    if (found.lower, found.upper) != (-math.inf, math.inf):
         verdict = answer.verdict if answer.failure else Verdict.PROVED if found.tight else Verdict.TESTED
         answer = replace(
             answer,

@@ -12,12 +12,14 @@ from derive.formula.tree import NEGATED, Expr, Relation, call, number, variable
 from derive.numeric.point import leaf, rational_of, value_at
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch
-from derive.search.region import Link
+from derive.search.region import REVERSED, Link
 from derive.search.sampling import sample
 from derive.solve.landscape import Landscape
 from derive.solve.place import Bound
 from derive.solve.problem import restated
-from derive.solve.supremum import Enclosure, maximise, negative, reach
+from derive.solve.supremum import Enclosure, emptiness, maximise, negative, reach
+
+SECONDS_FOR_AN_END = 0.3
 
 
 def failing_region(claim: Claim, link: Link, height: Expr) -> Landscape:
@@ -77,3 +79,22 @@ def threshold(
         found = Enclosure(-math.inf, -math.inf, proofs=(proof,), tight=True)
     found = replace(found, lower=first(found.lower), upper=first(found.upper))
     return found if upwards else found.negated()
+
+
+def within_range(claim: Claim, name: str, upwards: bool, found: Enclosure, seed: int) -> Enclosure:
+    """A threshold past the end of the range says nothing, unless the claim fails right up to that end."""
+
+    def nothing(operator: str, value: Bound) -> bool:
+        if not isinstance(value, Expr):
+            return False
+        past = Relation.of(variable(name), operator if upwards else REVERSED[operator], value)
+        return bool(emptiness(restated(claim, None, past), SECONDS_FOR_AN_END, seed))
+
+    unsafe, safe = (found.lower, found.upper) if upwards else (found.upper, found.lower)
+    if not nothing(">=", safe):
+        return found
+    far = math.inf if upwards else -math.inf
+    attained = name not in claim.integer and not found.place.limits
+    if nothing(">" if attained else ">=", unsafe):
+        return replace(found, lower=far, upper=far)
+    return replace(found, upper=far, tight=False) if upwards else replace(found, lower=far, tight=False)

@@ -4,9 +4,12 @@ import pytest
 
 import derive
 from derive import Claim
+from derive.formula.reading import read_expression
 from derive.solve.best import BestProblem, solve_best
 from derive.solve.existence import EventualProblem, OrderProblem, solve_existence
 from derive.solve.proved_range import proved_range
+from derive.solve.supremum import Enclosure
+from derive.solve.threshold import within_range
 
 PATIENT = 60  # seconds
 KL = "kl = p*log(p/q) + (1 - p)*log((1 - p)/(1 - q))"
@@ -101,3 +104,10 @@ def test_existence(problem, verdict):
 def test_a_bounded_variable_cannot_be_large():
     with pytest.raises(derive.InputError, match="grow without bound"):
         solve_existence(EventualProblem(Claim("n >= 100", "1 <= n <= 5"), "n"))
+
+
+def test_a_loose_threshold_past_the_range_is_not_a_refutation():
+    claim = Claim("x >= 1/2", "0 <= x <= 1")
+    loose = Enclosure(read_expression("1/2"), read_expression("50"))
+    found = within_range(claim, "x", True, loose, 0)
+    assert (found.lower, found.upper) == (loose.lower, math.inf)

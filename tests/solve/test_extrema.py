@@ -4,6 +4,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import pytest
+import sympy
 
 import derive
 from derive.formula.reading import read_expression
@@ -154,3 +155,8 @@ def test_from_python():
     found = derive.sup("x*(1 - x)", timeout=PATIENT)
     assert str(found) == "sup = 1/4 = 0.25\nattained at x = 1/2"
     assert found._repr_latex_().endswith(r"= \frac{1}{4}$")
+
+
+def test_the_assumptions_of_sympy_symbols_count():
+    x = sympy.Symbol("x", positive=True)
+    assert same(solved("inf", x + 1 / x).exact, "2")
