@@ -1,4 +1,4 @@
-"""Close a goal by the signs of a polynomial's coefficients, once each atom is measured from an end of its range."""
+"""Close a goal by the signs of a polynomial's coefficients, with each atom measured from an end."""
 
 from __future__ import annotations
 

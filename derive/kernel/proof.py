@@ -21,7 +21,8 @@ RULES: dict[str, Callable[..., list[Goal]]] = {
         rules.evident, rules.simplify, rules.factor, rules.scale, rules.have, rules.cases,
         rules.integer_cases, rules.contrapose, rules.keep, rules.both_ways, rules.through,
         rules.apply_increasing, rules.define, rules.rewrite, rules.use, rules.induction,
-        calculus_rules.eliminate, calculus_rules.interior, calculus_rules.monotone, calculus_rules.concave, calculus_rules.critical,
+        calculus_rules.eliminate, calculus_rules.interior, calculus_rules.monotone,
+        calculus_rules.concave, calculus_rules.critical,
         arithmetic.arithmetic, boxes.bisect, coefficients.coefficients,
     )
 }  # fmt: skip

@@ -87,7 +87,7 @@ def simplify(goal: Goal) -> list[Goal]:
 
 
 def essential(target: Fact, known: Context) -> Fact:
-    """The fact as a product, less the factors that cannot change whether it holds. It is equivalent to the fact."""
+    """An equivalent fact: a product, less the factors that cannot change whether it holds."""
     kept: list[tuple[Expr, Fraction]] = []
     term = normal(target.term, known)
     for base, k in factors(term).items() if term is not ZERO else [(ZERO, ONE.value)]:
@@ -171,7 +171,7 @@ def through(goal: Goal, lower: Expr, strict_first: bool) -> list[Goal]:
 
 
 def apply_increasing(goal: Goal, name: str, relation: Fact, left: Expr) -> list[Goal]:
-    """Write the target or a hypothesis as `left` against the rest, and apply log, exp or square to both sides."""
+    """Write the target or a hypothesis as `left` against the rest, and apply a function to both sides."""
     require(name in ("log", "exp", "square"), "the function is not log, exp or square")
     sides = left, subtract(left, relation.term)
     obligations = Obligations(goal).defined(left)

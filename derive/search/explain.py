@@ -8,13 +8,20 @@ from typing import Any, NamedTuple
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, variable
 from derive.kernel.axioms import Instance
-from derive.kernel.goal import FALSE, Fact, Goal
+from derive.kernel.context import context
+from derive.kernel.goal import FALSE, Fact, Goal, fact
+from derive.kernel.normal import normal
 from derive.kernel.proof import Proof, Step, starting_goals, subgoals
 from derive.kernel.terms import ONE, ZERO, linear, summands
 
 Part = str | Expr | Relation
 _REVERSED = {">": "<", ">=": "<=", "==": "==", "!=": "!="}
 # Steps that a reader would not be told of.
+_CALCULUS = {
+    "monotone": "For the derivative, ",
+    "concave": "For concavity, ",
+    "critical": "At a critical point, ",
+}
 _SILENT = ("keep", "eliminate", "simplify")
 
 
@@ -23,7 +30,7 @@ class Line(NamedTuple):
     parts: tuple[Part, ...]
 
     def __str__(self) -> str:
-        return "".join(map(str, self.parts))
+        return "".join(map(str, self.parts)).replace(" == ", " = ")
 
 
 def shown(fact: Fact) -> Relation:
@@ -78,6 +85,8 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
                 if goal.target == FALSE
                 else "The two sides are equal."
             ]
+        case "evident", _ if goal.target in goal.hypotheses:
+            return ["This is known."]
         case "evident", _:
             return ["This follows from the ranges of its terms."]
         case "arithmetic", (instances, _):
@@ -113,10 +122,10 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
         case "through", _:
             return ["This is the sum of two inequalities."]
         case "use", (lemma, values):
-            at = [
-                Relation.of(variable(n), "==", tidy(v)) for n, v in zip(lemma.variables, values, strict=True)
-            ]
-            return [f"Use {lemma.name}, ", lemma.show, *([", with ", *_listed(at)] if at else []), "."]
+            named = zip(map(variable, lemma.variables), values, strict=True)
+            at = [Relation.of(x, "==", tidy(normal(value, context(goal)))) for x, value in named]
+            where: list[Part] = [", with ", *_listed(at)] if at else []
+            return [f"Use {lemma.name}, ", lemma.show, *where, "."]
         case "induction", (name, first):
             return ["By induction on ", variable(name), f", from {first}."]
         case "monotone", (name, point, side, by_limit, _):
@@ -150,25 +159,32 @@ def _tidied(goal: Goal, step: Step) -> tuple[Goal, Step]:
     return goal, step
 
 
+def _as_read(goal: Goal, step: Step) -> tuple[Fact, Goal, Step]:
+    """The target in its shortest form, and the goal and step that are left to tell."""
+    goal, step = _tidied(goal, step)
+    if step.rule == "factor":
+        product = fact(normal(goal.target.term, context(goal)), goal.target.operator)
+        reduced, following = _tidied(subgoals(goal, "factor", ())[0], step.then[0])
+        if following.rule == "evident" and product.term.size <= goal.target.term.size:
+            return product, reduced, following
+        if reduced.target.term.variables and reduced.target.term.size < goal.target.term.size:
+            return reduced.target, reduced, following
+    return goal.target, goal, step
+
+
 def _labels(step: Step, parent: Goal, goals: list[Goal]) -> Iterator[list[Part]]:
     """What each of a rule's goals is for."""
-    name = step.arguments[0] if step.rule in ("monotone", "concave", "critical") else None
+    name = step.arguments[0] if step.rule in _CALCULUS else None
     for goal in goals:
         new = [h for h in goal.hypotheses if h not in parent.hypotheses and name in h.term.variables]
-        if name and goal.hypotheses[: len(parent.hypotheses)] == parent.hypotheses and not new:
-            yield ["We need "] if name in goal.target.term.variables else ["There, "]
-        elif step.rule == "monotone" and not step.arguments[2] and new:
+        if step.rule == "monotone" and not step.arguments[2] and new:
             yield ["For ", shown(new[0]), ", "]
         elif name and goal is goals[-1]:
-            yield [
-                {
-                    "monotone": "For the derivative, ",
-                    "concave": "For concavity, ",
-                    "critical": "At a critical point, ",
-                }[step.rule]
-            ]
+            yield [_CALCULUS[step.rule]]
+        elif name and not new and name not in goal.target.term.variables:
+            yield ["There, "]
         else:
-            yield ["We need "]
+            yield ["For the rest, " if step.rule == "through" and goal is goals[-1] else "We need "]
 
 
 class _Teller:
@@ -176,9 +192,9 @@ class _Teller:
         self.told: set[Goal] = set()
 
     def goal(self, goal: Goal, step: Step, depth: int, label: list[Part]) -> Iterator[Line]:
-        goal, step = _tidied(goal, step)
+        stated, goal, step = _as_read(goal, step)
         lead = [*label, "we need "] if str(label[-1]).endswith(", ") else label
-        target: Part = "a contradiction" if goal.target == FALSE else shown(goal.target)
+        target: Part = "a contradiction" if goal.target == FALSE else shown(stated)
         if goal.target.term is ZERO and goal.target != FALSE:
             yield from [Line(depth, (*label, "the two sides are equal."))] * (lead is not label)
         elif step.rule == "evident" or goal in self.told:
@@ -200,7 +216,7 @@ class _Teller:
             for case, proof in left[-2:]:
                 yield Line(depth, ("Case ", shown(case.hypotheses[-1]), "."))
                 yield from self.steps(case, proof, depth + 1)
-        elif step.rule in ("monotone", "concave", "critical", "through", "both_ways", "induction"):
+        elif step.rule in (*_CALCULUS, "through", "both_ways", "induction"):
             yield Line(depth, tuple(sentence))
             for (part, proof), label in zip(
                 left, _labels(step, goal, [part for part, _ in left]), strict=True
@@ -210,9 +226,10 @@ class _Teller:
             # A library lemma is classical, and the user's own has its proof elsewhere.
             own = starting_goals(step.arguments[0], False) if step.rule == "use" else []
             yield from self._asides([pair for pair in left[:-1] if pair[0] not in own], depth)
-            main, proof = _tidied(*left[-1])
-            changed = main.target != goal.target and main.target.term is not ZERO
-            remains: list[Part] = [" It remains to show ", shown(main.target), "."] if changed else []
+            stated, main, proof = _as_read(*left[-1])
+            moves_on = step.rule == "scale" or proof.rule in ("scale", "interior", "define", "rewrite")
+            changed = main.target != goal.target and stated.term.variables and not moves_on
+            remains: list[Part] = [" It remains to show ", shown(stated), "."] if changed else []
             if sentence:
                 yield Line(depth, (*sentence, *remains))
             yield from self.steps(main, proof, depth)

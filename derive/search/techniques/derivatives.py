@@ -37,7 +37,7 @@ def smooth_variables(goal: Goal, cloud: Cloud) -> Iterator[str]:
 
 
 def ends(goal: Goal, cloud: Cloud, name: str, side: int) -> list[Expr | None]:
-    """Values that the variable lies above (side 1) or below (side -1), the closest first. None is infinity."""
+    """Values that the variable lies above (side 1) or below (side -1), closest first. None is infinity."""
     known, x = context(goal), variable(name)
     stated = bounds(goal, name)
     found = [b.value for b in stated if b.side == side]

@@ -166,9 +166,9 @@ def leaving_zero(goal: Goal, cloud: Cloud, term: Expr) -> Draft:
     for name in sorted(term.variables) if known.weak_sign(term) and cloud.size else ():
         for edge in (b for b in bounds(goal, name) if b.hypothesis.operator == ">="):
             draft = start(goal).then("interior", name, edge.hypothesis)
-            if not draft.refusal and context(draft.goal).sign(term):
-                if all(evident(g) for g in draft.open[:-1] if g.hypotheses == goal.hypotheses):
-                    return draft
+            has_room = all(evident(g) for g in draft.open[:-1] if g.hypotheses == goal.hypotheses)
+            if not draft.refusal and has_room and context(draft.goal).sign(term):
+                return draft
     return start(goal).then("cases", fact(term, "!=" if known.weak_sign(term) else ">"))
 
 
