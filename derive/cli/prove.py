@@ -80,6 +80,8 @@ def command(
     \b
     derive prove "log(1+x) <= x" --given "x > -1"
     """
+    if any(show.startswith("_", sign.end()) for sign in ORDER.finditer(show)):
+        raise InputError("name the constant's parameters with --depends, not in a subscript", ("show",))
     # Padded, so that an error's column is that of the text as typed.
     compared = ORDER.sub(lambda sign: COMPARISONS[sign[0]].ljust(len(sign[0])), show)
     claim = Claim(compared, given, integer, let, split=split, substitute=substitute)

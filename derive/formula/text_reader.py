@@ -51,6 +51,7 @@ NAME: /∞|(?![⁰¹²³⁴-⁹ⁿⁱ¼-¾⅐-⅞₀-₉])([^\W\d]|∆)((?![⁰�
 RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!="}
 SYNONYMS = {"ln": "log", "arctan": "atan", "Gamma": "gamma"}
 LOG_BASES = {"log2": 2, "log10": 10}
+ONE_AT_A_TIME = "give each relation or name separately"
 INFINITY = Expr("const", (), "inf")
 CONSTANTS = {"e": E, "pi": PI, "inf": INFINITY, "∞": INFINITY}
 # Marks a product with no sign between its factors, until we know that it reads only one way.
@@ -109,6 +110,8 @@ class _Builder(Transformer[Token, Any]):
             if before.form == "name" and (before.expr.name in FUNCTIONS or before.expr.name == "ln"):
                 raise _error(f"write {before.expr.name}(...) with brackets, or add a '*'", before.first)
             if before.form not in ("number", "closed") or after.first.type == "NUMBER":
+                for word in (piece.first for piece in (before, after) if piece.first == "and"):
+                    raise _error(f"'and' is not read; {ONE_AT_A_TIME}", word)
                 raise _error(f"an operator is missing before '{after.first}'", after.first)
         return _Piece(Expr("mul", tuple(p.expr for p in pieces)), pieces[0].first, IMPLIED)
 
@@ -203,9 +206,9 @@ def _chain(text: str) -> tuple[list[Expr], list[str]]:
         raise InputError(f"unexpected character {text[at]!r}", (f"column {at + 1}",)) from None
     except UnexpectedToken as error:
         if error.token.type != "$END":
-            raise _error(
-                f"unexpected '{text[error.token.start_pos : error.token.end_pos]}'", error.token
-            ) from None
+            found = text[error.token.start_pos : error.token.end_pos]
+            hint = f"; {ONE_AT_A_TIME}" if found == "," else ""
+            raise _error(f"unexpected '{found}'{hint}", error.token) from None
         cause = "a ')' is missing" if text.count("(") > text.count(")") else "the formula ends too early"
         raise InputError(cause, (f"column {len(text) + 1}",)) from None
     return parsed

@@ -250,6 +250,7 @@ def test_watch_checks_again_on_save():
         (["2^n >= n^3", "--integer", "n", "--large", "n"], 0, "n >= 10"),
         ([r"a \lesssim b \le c"], 2, "between two formulas"),
         ([r"a \lesssim \foo"], 2, "column 12"),
+        ([r"a x \lesssim_a x"], 2, "with --depends"),
         (["a <= b", "--depends", "a"], 2, "--depends"),
     ],
 )

@@ -86,3 +86,9 @@ def test_an_assumption_is_never_dropped(assumptions, message):
 def test_two_symbols_of_one_name_are_refused():
     with pytest.raises(InputError, match="both named 'x'"):
         Claim(sympy.Symbol("x") > 1, sympy.Symbol("x", positive=True) > 2)
+
+
+@pytest.mark.parametrize("given", ["x > 1, y > 2", "x > 1 and y > 2", "x > y and y > 2", "x, y > 0"])
+def test_two_hypotheses_in_one_string_get_advice(given):
+    with pytest.raises(InputError, match="separately"):
+        Claim("x > 0", given)
