@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from math import log2
 
 from flint import fmpq
@@ -13,6 +13,7 @@ from derive.kernel.calculus import derivative
 from derive.kernel.context import context
 from derive.kernel.domain import smoothness
 from derive.kernel.goal import Fact, Goal, ProofError, require
+from derive.kernel.polynomials import expanded
 from derive.numeric.interval import INF, MINUS_INF, REALS, End, Interval, enclose
 from derive.numeric.taylor import taylor_enclosure
 
@@ -66,7 +67,7 @@ class _Bisection:
             return []
         smooth_box = next((b for b in (closed, box) if self.is_smooth(b)), None)
         if smooth_box:
-            slopes = self.slopes(smooth_box)
+            slopes = self.slopes(smooth_box, smooth_box is not closed)
             face = smooth_box | {
                 name: _lowest_face(smooth_box[name], slope) for name, slope in slopes.items()
             }
@@ -92,11 +93,14 @@ class _Bisection:
         known: dict[Expr, Interval] = {}
         return self.smooth is not None and all(self.holds(fact, box, known) for fact in self.smooth)
 
-    def slopes(self, box: Box) -> Box:
+    def slopes(self, box: Box, near_a_pole: bool) -> Box:
         known: dict[Expr, Interval] = {}
-        return {
-            name: enclose(derivative(self.target.term, name), box, self.bits, known) for name in self.names
-        }
+        found = {}
+        for name in self.names:
+            slope = derivative(self.target.term, name)
+            forms = (slope, expanded(slope)) if near_a_pole else (slope,)  # in x*(1/x + 1), x must cancel
+            found[name] = reduce(Interval.meet, [enclose(form, box, self.bits, known) for form in forms])
+        return found
 
     def centred(self, box: Box, slopes: Box) -> Interval:
         """The mean value theorem."""

@@ -107,9 +107,7 @@ class _Limits:
                 and node is not LOG_T
                 and (scale := self.leading(node.args[0]).scale) is not ZERO
             ):
-                logs[node] = add(
-                    scale, function("log", expanded(multiply(node.args[0], exponential(negate(scale)))))
-                )
+                logs[node] = add(scale, function("log", multiply(node.args[0], exponential(negate(scale)))))
         return substitute(term, logs)
 
     def leading(self, term: Expr) -> Leading:

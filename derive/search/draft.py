@@ -107,11 +107,17 @@ def transcendental(term: Expr) -> tuple[Expr, ...]:
 
 def complexity(goal: Goal) -> float:
     """How hard a goal looks, on the scale of the moves' costs."""
-    term = goal.target.term
-    nested = [a for a in transcendental(term) if a.op != "exp" and transcendental(a.args[0])]
-    hidden = {a for h in goal.hypotheses for a in transcendental(h.term)}.difference(atoms(term))
-    functions = 0.05 * (len(transcendental(term)) + len(nested)) + 0.03 * (len(atoms(term)) + len(hidden))
-    return 0.12 * len(goal.variables) + functions + 0.18 * log2(8 + term.size)
+    terms = [goal.target.term, *[h.term for h in goal.hypotheses if atoms(h.term)]]
+    found = {a for term in terms for a in atoms(term)}
+    functions = {a for term in terms for a in transcendental(term)}
+    nested = [a for a in functions if a.op != "exp" and transcendental(a.args[0])]
+    size = max(term.size for term in terms) + goal.target.term.size
+    return (
+        0.12 * len(goal.variables)
+        + 0.05 * (len(functions) + len(nested))
+        + 0.03 * len(found)
+        + 0.18 * log2(16 + size)
+    )
 
 
 def all_terms(goal: Goal) -> list[Expr]:

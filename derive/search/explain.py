@@ -12,7 +12,7 @@ from derive.kernel.context import context
 from derive.kernel.goal import FALSE, Fact, Goal, fact
 from derive.kernel.normal import normal
 from derive.kernel.proof import Proof, Step, starting_goals, subgoals
-from derive.kernel.terms import ONE, ZERO, linear, summands
+from derive.kernel.terms import ONE, ZERO, linear, subtract, summands
 
 Part = str | Expr | Relation
 _REVERSED = {">": "<", ">=": "<=", "==": "==", "!=": "!="}
@@ -103,7 +103,7 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
         case "coefficients", _:
             return ["Measured from the ends of the ranges, this polynomial has no negative coefficient."]
         case "factor", _:
-            return ["Factor, and drop the factors of known sign."]
+            return ["Clear the denominators, and cancel the factors of known sign."]
         case "scale", (divisor,):
             return ["Divide by ", tidy(divisor), "."]
         case "apply_increasing", (name, relation, _):
@@ -130,20 +130,11 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
             return ["By induction on ", variable(name), f", from {first}."]
         case "monotone", (name, point, side, by_limit, _):
             x = variable(name)
-            slope: list[Part] = (
-                [{1: "is not negative", -1: "is not positive"}[side]]
-                if side
-                else ["has the sign of ", tidy(x - point) if point is not ZERO else x]
-            )
-            return [
-                "The gap's derivative in ",
-                x,
-                " ",
-                *slope,
-                ", so the gap is least ",
-                *_end(name, point, side, by_limit),
-                ".",
-            ]
+            slope: list[Part] = ["is not negative" if side > 0 else "is not positive"]
+            if not side:
+                slope = ["has the sign of ", tidy(subtract(x, point))]
+            least = _end(name, point, side, by_limit)
+            return ["The gap's derivative in ", x, " ", *slope, ", so the gap is least ", *least, "."]
         case "concave" | "critical", (name, low, high, by_limit, *_):
             ends = [*_end(name, low, 1, by_limit[0]), " or ", *_end(name, high, -1, by_limit[1])]
             if rule == "concave":

@@ -205,7 +205,9 @@ class ProofSearch:
             node.looks += 0 if node.cloud.allows(node.goal.target) else DOUBTED
             if is_tidy:
                 alike = self._alike.setdefault(node.goal.target, [])
-                node.looks += REPETITION * min(sum(not other.proof for other in alike), 8)
+                node.looks += REPETITION * min(
+                    sum(not (other.proof or other.has_favourite) for other in alike), 8
+                )
                 alike.append(node)
             for technique, wait in techniques:
                 heappush(node.agenda, (wait, next(self._order), technique))

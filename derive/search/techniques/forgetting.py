@@ -26,7 +26,7 @@ def unneeded(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         wider = cloud.for_goal(trial)
         if wider.size and wider.allows(goal.target) and wider.defines(goal.target.term):
             weaker = trial
-    if weaker != goal:
+    if weaker != goal and set(start(weaker).then("simplify").goal.hypotheses) != set(goal.hypotheses):
         yield Move(start(goal).then("keep", weaker.hypotheses), 0.03)
     for name in sorted(goal.variables - goal.target.term.variables)[:3]:
         yield Move(start(goal).then("eliminate", name), 0.25)

@@ -22,7 +22,9 @@ def other_relations(goal: Goal, cloud: Cloud) -> Iterator[Move]:
 
 def contrapose(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     if not cloud.size and goal.target != FALSE:
-        yield Move(start(goal).then("have", FALSE), 0.07)
+        yield Move(
+            start(goal).then("have", FALSE), 0.7 if any(h.operator == "==" for h in goal.hypotheses) else 0.07
+        )
         return
     weight = len(transcendental(goal.target.term)) * 20 + goal.target.term.size
     heavy = [
