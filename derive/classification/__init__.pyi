@@ -1,4 +1,3 @@
-from .flagship import paper as paper
 from .experiment.classifiers import FiniteERM as FiniteERM
 from .experiment.classifiers import LipschitzNetERM as LipschitzNetERM
 from .experiment.classifiers import MajorityVote as MajorityVote
@@ -17,3 +16,4 @@ from .experiment.plots import plot_confidence as plot_confidence
 from .experiment.plots import plot_exponent as plot_exponent
 from .experiment.plots import plot_rates as plot_rates
 from .experiment.simulation import simulate as simulate
+from .flagship import paper as paper

@@ -9,6 +9,7 @@ import click
 from derive.cli import options
 from derive.cli.running import run_options
 from derive.cli.targets import load_targets
+from derive.errors import InputError
 from derive.paper.outcome import ERROR, exit_status, tally
 from derive.paper.runner import tasks_of
 from derive.report.files import refuse_foreign, write_files
@@ -56,6 +57,10 @@ def command(
     """Write rates.tex, macros.tex and a standalone paper.tex with the statements, steps and proofs."""
     papers = load_targets(targets, settings)
     for name in () if check else WRITERS:
+        if (output / name).resolve() in [Path(target).resolve() for target in targets]:
+            raise InputError(
+                "this file is being checked; choose another folder with -o", (str(output / name),)
+            )
         refuse_foreign(output / name, force)  # before the wait, not only after it
     with Progress(len(tasks_of(papers))) as progress:
         everything = check_papers(papers, run_options(timeout, seed, jobs, no_cache), progress.advance)

@@ -63,7 +63,8 @@ def _on_route(statement: Statement, draft: Draft, route: str) -> list[Step]:
     lemmas = [s.claim for s in earlier if s.claim and s.route in ("", route)]
     hints: dict[str, Any] = {"use": lemmas, "split": written.split, "substitute": written.substitute}
     links = [Relation.of(*link) for link in written.show.links] if draft.chain else [written.show]
-    given, let = [*context.given, *written.given], [*context.let.items(), *written.let]
+    given = list(dict.fromkeys([*context.given, *written.given]))
+    let = [*context.let.items(), *written.let]
     steps = []
     for index, link in enumerate(links, 1):
         name = f"{step.name}/{index}" if len(links) > 1 else step.name

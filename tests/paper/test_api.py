@@ -81,4 +81,6 @@ def test_results_read_as_text():
 def test_sympy_assumptions_reach_the_solvers():
     x, s, n = sympy.symbols("x s n", positive=True)
     assert derive.prove(sympy.log(x) <= x - 1)
+    assert derive.sup(sympy.log(x) / x).verdict == "proved"
+    assert len(repr(derive.sup(x * (1 - x)))) < 400
     assert derive.rate(x ** (2 * s) + 1 / (n * x), over=x).solved

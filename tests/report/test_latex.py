@@ -135,3 +135,11 @@ def test_bytes_do_not_depend_on_cache_workers_or_hashing(folder):
         subprocess.run([*call, *options], env=os.environ | {"PYTHONHASHSEED": str(index)}, check=True)
     for name in ("paper.tex", "rates.tex", "macros.tex"):
         assert len({(folder / str(index) / name).read_bytes() for index in range(3)}) == 1
+
+
+def test_force_does_not_overwrite_the_manuscript_being_checked(tmp_path):
+    manuscript, text = tmp_path / "paper.tex", "% derive: check\n\\[ x^2 \\ge 0 \\]\n"
+    manuscript.write_text(text)
+    result = run(str(manuscript), "-o", str(tmp_path), "--force")
+    assert "being checked" in str(result.exception)
+    assert manuscript.read_text() == text
