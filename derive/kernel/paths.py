@@ -6,6 +6,7 @@ This is how a supremum that is not attained, or is infinite, gets its lower boun
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 
 from derive.formula.tree import Expr, Relation, fold, replace, variable
 from derive.kernel.context import context
@@ -23,6 +24,7 @@ from derive.kernel.terms import (
     negate,
     power,
     rebuild,
+    split_coefficient,
     subtract,
 )
 
@@ -142,4 +144,15 @@ class Tail:
             for needed in facts_of(relation):
                 self._require(needed)
         self._defined(along := replace(height, path))
-        return self._limit(self._smooth(canonical(along)))
+        return self._end(canonical(along))
+
+    def _end(self, term: Expr) -> Expr | int:
+        """The limit of a defined term. One infinite case settles a max, however close the others are."""
+        coefficient, core = split_coefficient(term)
+        base, exponent = core.args if core.op == "pow" else (core, ONE)
+        way = 0 if TIME.name in exponent.variables else context(self.outside).sign(exponent)
+        for case in base.args if base.op == "max" and way else ():
+            with suppress(ProofError):
+                if self._end(case) == 1:
+                    return ZERO if way < 0 else 1 if coefficient > 0 else -1
+        return self._limit(self._smooth(term))

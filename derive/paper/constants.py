@@ -51,7 +51,7 @@ class Extreme:
     def tight(self) -> bool:
         if isinstance(self.lower, float) or isinstance(self.upper, float):
             return self.lower == self.upper
-        scale = 1 if self.lower <= 0 <= self.upper else min(abs(self.lower), abs(self.upper))
+        scale = 1 if self.lower < 0 < self.upper else min(abs(self.lower), abs(self.upper))
         return self.upper - self.lower <= TOLERANCE * scale
 
     @property
