@@ -1,6 +1,6 @@
 """Search for proofs with the sampling filter off, and hunt for a counterexample to what the kernel accepts.
 
-    python tests/soundness/differential.py --count 20000 --seed 0 --jobs 2
+    python -m tests.soundness.differential --count 20000 --seed 0 --jobs 2
 
 Claim number i of a run has the seed `seed + i`, so `--count 1 --seed N` repeats one of them.
 """
