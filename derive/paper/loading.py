@@ -32,7 +32,7 @@ def _load_toml(path: Path) -> Paper:
 
 
 def _load_manuscript(path: Path) -> Paper:
-    from derive.paper.manuscript import load_manuscript
+    from derive.paper.manuscript.document import load_manuscript
 
     return load_manuscript(path)
 

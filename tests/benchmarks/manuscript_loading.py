@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from derive.formula.claim import Claim
-from derive.paper.manuscript import load_manuscript
+from derive.paper.manuscript.document import load_manuscript
 
 PREAMBLE = r"""\documentclass{article}
 \newcommand{\eps}{\varepsilon}\newcommand{\paren}[1]{\left(#1\right)}

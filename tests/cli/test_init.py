@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from derive.cli.init import command
-from derive.paper.manuscript import load_manuscript
+from derive.paper.manuscript.document import load_manuscript
 
 TEXT = r"""% derive: assume 0 < p < 1
 \[ p(1-p) \le \frac{x^2 + 1}{4} \label{eq:variance} \]

@@ -10,7 +10,7 @@ from derive.formula.latex_layout import GAP, ROW, THIN, word_of
 from derive.formula.latex_lexer import NAME_IT, Lexer
 from derive.formula.latex_reader import IMPLICATIONS, RELATIONS, continues, refuse_decimal_comma, trimmed
 from derive.formula.latex_tokens import Token, Unreadable, joined, outermost, quoted, split
-from derive.paper.manuscript_conditions import CONDITION_WORDS, prose_of
+from derive.paper.manuscript.conditions import CONDITION_WORDS, prose_of
 
 _PUNCTUATION = (",", ";")
 _BARS = ("|", r"\lvert", r"\rvert")

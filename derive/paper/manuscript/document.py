@@ -11,10 +11,10 @@ from derive.errors import InputError, suggestion
 from derive.formula.latex_reader import ORDERS, Reading
 from derive.formula.latex_tokens import Unreadable, joined
 from derive.formula.tree import Expr, Relation
-from derive.paper.manuscript_conditions import Conditions
-from derive.paper.manuscript_directives import Check, Directive, Directives, read_all
-from derive.paper.manuscript_links import Link, item_of, read_display
-from derive.paper.manuscript_source import Comment, Heading, Mathematics, Source
+from derive.paper.manuscript.conditions import Conditions
+from derive.paper.manuscript.directives import Check, Directive, Directives, read_all
+from derive.paper.manuscript.links import Link, item_of, read_display
+from derive.paper.manuscript.source import Comment, Heading, Mathematics, Source
 from derive.paper.model import Entry, Paper
 
 

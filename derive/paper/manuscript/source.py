@@ -13,7 +13,7 @@ from pathlib import Path
 from derive.errors import InputError
 from derive.formula.latex_tokens import Stream, Token, Unreadable, joined, tokenize
 from derive.formula.limits import MAX_CHARACTERS
-from derive.paper.manuscript_macros import DEFINERS, Macro, Macros, definitions, endless
+from derive.paper.manuscript.macros import DEFINERS, Macro, Macros, definitions, endless
 from derive.paper.storage import read_source
 
 MAX_MEGABYTES = 5

@@ -13,9 +13,9 @@ from derive.formula.latex_terms import Term, with_terms_named
 from derive.formula.latex_tokens import Token, Unreadable, tokenize
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.reading import read_name
-from derive.paper.manuscript_conditions import Conditions, plain_relations, read_conditions, read_names
-from derive.paper.manuscript_macros import Macros, expanded
-from derive.paper.manuscript_source import Comment
+from derive.paper.manuscript.conditions import Conditions, plain_relations, read_conditions, read_names
+from derive.paper.manuscript.macros import Macros, expanded
+from derive.paper.manuscript.source import Comment
 
 KEYWORDS = ("given", "integer", "let", "depends", "large", "term", "assume", "forget", "check", "inline")
 _NAMED = re.compile(r"([\w']+|\$[^$]+\$)\s*:?=\s*(\$.*)")

@@ -16,10 +16,10 @@ from derive.formula.latex_tokens import Stream, Token, Unreadable, joined, split
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.text_reader import INFINITY, chain_of
 from derive.formula.tree import Expr, Relation, variable
-from derive.paper.manuscript_conditions import Conditions, read_conditions, read_names
-from derive.paper.manuscript_display import Chain, chains
-from derive.paper.manuscript_macros import Macros, expanded
-from derive.paper.manuscript_source import Mathematics
+from derive.paper.manuscript.conditions import Conditions, read_conditions, read_names
+from derive.paper.manuscript.display import Chain, chains
+from derive.paper.manuscript.macros import Macros, expanded
+from derive.paper.manuscript.source import Mathematics
 
 
 @dataclass(frozen=True)
