@@ -66,7 +66,7 @@ def _sharp_bounds(reached: Attained) -> list[Expr]:
     bounds = [*filter(None, [reached.guess]), _just_above(value)]
     if reached.guess is number(0):
         # At a point, a tiny value may well be the true one.
-        tiny = bounds[1:] if value < 0 and not reached.path.limits else []
+        tiny = bounds[1:] if value and not reached.path.limits else []
         bounds = [*tiny, number(0), _just_above(Fraction(0))]
     elif -TOLERANCE / 2 < value < 0:
         bounds.append(number(0))

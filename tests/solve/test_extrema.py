@@ -160,3 +160,8 @@ def test_from_python():
 def test_the_assumptions_of_sympy_symbols_count():
     x = sympy.Symbol("x", positive=True)
     assert same(solved("inf", x + 1 / x).exact, "2")
+
+
+def test_a_tiny_value_is_enclosed_to_a_relative_width():
+    found = solved("inf", "1e-80*x/(1 + exp(-x))")
+    assert 1 <= number(found.lower) / number(found.upper) <= 1 + Fraction(1, 10**6)
