@@ -72,6 +72,9 @@ class Proof:
     def __post_init__(self) -> None:
         _replay(starting_goals(self.claim, self.vacuous), self.steps, set())
 
+    def __repr__(self) -> str:
+        return f"<Proof of {self.claim}>"
+
     def to_json(self) -> dict[str, Any]:
         from derive.kernel.saved import encode
 

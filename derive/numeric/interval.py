@@ -269,7 +269,9 @@ def _gamma(x: Interval) -> Interval:
     values = Interval(fmpq(8856, 10000))
     if x.high <= 0:
         return values
-    ends = [from_ball(arb(e).gamma()) if 0 < e < MAX_BITS else Interval(_ONE) for e in (x.low, x.high)]
+    # Where Arb's value would be too large to keep, gamma(e) >= e.
+    beyond = [Interval(e if MAX_BITS <= e < INF else _ONE) for e in x[:2]]
+    ends = [from_ball(arb(e).gamma()) if 0 < e < MAX_BITS else b for e, b in zip(x[:2], beyond, strict=True)]
     if x.low >= fmpq(1462, 1000) or x.high <= fmpq(1461, 1000):
         return ends[0].join(ends[1]).meet(values)
     return Interval(values.low, ends[0].join(ends[1]).high)

@@ -108,7 +108,7 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
             return ["Divide by ", tidy(divisor), "."]
         case "apply_increasing", (name, relation, _):
             action = {"log": "Take logs", "exp": "Exponentiate", "square": "Square both sides"}[name]
-            return [action, *([" in ", shown(relation)] if relation in goal.hypotheses else []), "."]
+            return [action, " in ", shown(relation), "."] if relation in goal.hypotheses else [action, "."]
         case "define", (name, term):
             return ["Put ", Relation.of(variable(name), "==", tidy(term)), "."]
         case "rewrite", (part, value):

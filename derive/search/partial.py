@@ -28,7 +28,8 @@ def _conditions(claim: Claim, tightest: Mapping[str, Expr], seed: int) -> Iterat
                 for above in sorted((True, False), key=lambda up: up == (worst > np.median(values))):
                     middle = 1 - share if above else share
                     cut = simplest_between(*np.quantile(values, [middle - 0.1, middle + 0.1]))
-                    yield Relation.of(variable(name), ">=" if above else "<=", rational(cut))
+                    if values.min() < cut < values.max():
+                        yield Relation.of(variable(name), ">=" if above else "<=", rational(cut))
 
 
 def proved_part(
