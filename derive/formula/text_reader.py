@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -231,6 +231,7 @@ def chain_of(sides: list[Expr], operators: list[str]) -> Relation:
     return Relation(tuple(sides), tuple(operators)) if operators else Relation.of(sides[0], "==", sides[0])
 
 
+@lru_cache(maxsize=4096)
 def parse_expression(text: str) -> Expr:
     sides, operators = _chain(text)
     if operators:
@@ -239,6 +240,7 @@ def parse_expression(text: str) -> Expr:
     return sides[0]
 
 
+@lru_cache(maxsize=4096)  # the claims of one paper share most of their hypotheses
 def parse_relation(text: str) -> Relation:
     sides, operators = _chain(text)
     if not operators:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import cache
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
@@ -62,11 +62,6 @@ def _parameters(rule: str) -> list[Any]:
     return [kind for name, kind in get_type_hints(RULES[rule]).items() if name not in ("goal", "return")]
 
 
-@lru_cache(maxsize=4096)
-def _term(text: str) -> Expr:
-    return canonical(parse_expression(text))
-
-
 def _fields(data: Any, **kinds: Any) -> list[Any]:
     require(isinstance(data, dict) and set(kinds) <= set(data), f"expected an object with {', '.join(kinds)}")
     return [_decoded(data[key], kind) for key, kind in kinds.items()]
@@ -84,7 +79,7 @@ def _decoded(data: Any, kind: Any) -> Any:
     if get_origin(kind) is tuple:
         return tuple(_decoded(item, get_args(kind)[0]) for item in _decoded(data, list))
     if kind is Expr:
-        return _term(_decoded(data, str))
+        return canonical(parse_expression(_decoded(data, str)))
     if kind is Fact:
         return fact(*_each(data, [Expr, str]))
     if kind is Instance:

@@ -14,6 +14,7 @@ from derive.paper.cache import decide_with_cache
 from derive.paper.model import Paper
 from derive.paper.outcome import ERROR, Outcome
 from derive.paper.pool import Job, Lost, run_jobs
+from derive.search.explain import explain
 from derive.search.result import Result, Verdict
 
 # The search imports Hypothesis only when a claim is left to testing. Under a shorter limit than this,
@@ -27,6 +28,7 @@ class Options:
     seed: int = 0
     jobs: int | None = None
     cache: Path | None = None
+    explained: bool = False  # tell each proof in its worker, where the steps are already worked out
 
     def __post_init__(self) -> None:
         if not (isinstance(self.seed, int) and self.seed >= 0):
@@ -61,11 +63,18 @@ def _blanks(paper: Paper) -> Iterator[Outcome]:
             yield replace(blank, item=entry.item)
 
 
+def _decided(claim: Claim, options: Options) -> tuple[Result, bool]:
+    result, cached = decide_with_cache(claim, options.timeout, options.seed, options.cache)
+    if options.explained and result.proof:
+        result = replace(result, explanation=tuple(explain(result.proof)))
+    return result, cached
+
+
 def _job(item: Any, options: Options) -> Job[tuple[Any, bool]]:
     seconds = options.timeout
     imports = ("derive.search.testing",) if seconds < SHORT_TIMEOUT else ()
     if isinstance(item, Claim):
-        return Job(decide_with_cache, (item, seconds, options.seed, options.cache), seconds, imports)
+        return Job(_decided, (item, options), seconds, imports)
     from derive.paper.problems import solve
 
     return Job(solve, (item, seconds, options.seed), seconds, imports)

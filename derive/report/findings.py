@@ -70,7 +70,8 @@ def findings(outcome: Outcome) -> list[Line]:
 
 def reasoning(outcome: Outcome) -> list[Line]:
     """The proofs; or, for a claim that is only tested, how far the search came."""
-    lines = [line for proof in outcome.proofs for line in explain(proof)]
+    told = outcome.result.explanation if outcome.result else ()
+    lines = list(told) or [line for proof in outcome.proofs for line in explain(proof)]
     if result := outcome.result:
         if result.open_goal:
             lines.append(_line(f"open goal: {result.open_goal}"))

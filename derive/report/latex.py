@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from derive.formula.reading import Formula
-from derive.paper.api import Target, papers_of
 from derive.paper.cache import cache_folder
-from derive.paper.loading import with_settings
+from derive.paper.loading import Target, papers_of, with_settings
 from derive.paper.model import Paper
 from derive.paper.outcome import Outcome
 from derive.paper.runner import Options, run_tasks, tasks_of
@@ -29,9 +29,9 @@ def check_papers(
 
     def deliver(outcome: Outcome) -> None:
         outcomes.append(outcome)
-        workings.append(reasoning(outcome))  # now, while the workers replay the other proofs
+        workings.append(reasoning(outcome))
 
-    run_tasks(tasks_of(papers), options, deliver, advance)
+    run_tasks(tasks_of(papers), replace(options, explained=True), deliver, advance)
     ends = list(accumulate((len(paper.steps) + len(paper.entries) for paper in papers), initial=0))
     return [
         Checked(paper, outcomes[start:end], workings[start:end])

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from derive.formula.tidy import tidy
-from derive.formula.tree import Expr, Relation, variable
+from derive.formula.tree import Expr, Relation, number, variable
 from derive.kernel.axioms import Instance
 from derive.kernel.context import context
 from derive.kernel.goal import FALSE, Fact, Goal, fact
@@ -39,7 +39,9 @@ def shown(fact: Fact) -> Relation:
     left, right = (linear((m, sign * c) for m, c in parts.items() if sign * c > 0) for sign in (1, -1))
     moving = [m for m in parts if m is not ONE]
     if len(moving) == 1:
-        left, right = (linear([(side, 1 / abs(parts[moving[0]]))]) for side in (left, right))
+        operator = fact.operator if parts[moving[0]] > 0 else _REVERSED[fact.operator]
+        constant = number(-parts.get(ONE, 0) / parts[moving[0]])
+        return Relation.of(tidy(moving[0]), operator, tidy(constant))
     if not left.variables or (right.op == "var" and left.op != "var"):
         return Relation.of(tidy(right), _REVERSED[fact.operator], tidy(left))
     return Relation.of(tidy(left), fact.operator, tidy(right))

@@ -11,6 +11,7 @@ from derive.formula.tree import Expr
 
 if TYPE_CHECKING:
     from derive.kernel.proof import Proof
+    from derive.search.explain import Line
 
 
 class Verdict(StrEnum):
@@ -28,6 +29,7 @@ class Result:
     verdict: Verdict
     seconds: float = 0.0
     proof: Proof | None = field(default=None, repr=False)  # proved, vacuous
+    explanation: tuple[Line, ...] = field(default=(), repr=False)  # the proof in words, if asked for ahead
     witness: dict[str, Expr] | None = None  # refuted, undefined: an exact value for each variable
     sides: tuple[str, ...] = ()  # refuted: each side's value at the witness, as a decimal
     undefined: Expr | None = None  # undefined: the sub-expression that has no value
