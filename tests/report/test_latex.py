@@ -140,6 +140,6 @@ def test_bytes_do_not_depend_on_cache_workers_or_hashing(folder):
 def test_force_does_not_overwrite_the_manuscript_being_checked(tmp_path):
     manuscript, text = tmp_path / "paper.tex", "% derive: check\n\\[ x^2 \\ge 0 \\]\n"
     manuscript.write_text(text)
-    result = run(str(manuscript), "-o", str(tmp_path), "--force")
+    result = CliRunner().invoke(command, [str(manuscript), "-o", str(tmp_path), "--force"])
     assert "being checked" in str(result.exception)
     assert manuscript.read_text() == text

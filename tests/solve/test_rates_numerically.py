@@ -18,7 +18,8 @@ SMALL, LARGE = 1e3, 1e7
 
 
 def signed_log(x):
-    return np.sign(x), np.log(np.abs(x))
+    with np.errstate(divide="ignore"):
+        return np.sign(x), np.log(np.abs(x))
 
 
 def plain(value):
