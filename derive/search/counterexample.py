@@ -18,16 +18,17 @@ from derive.kernel.calculus import derivative
 from derive.kernel.terms import canonical
 from derive.kernel.witness import Failure, certify
 from derive.numeric.arrays import Array, Mask, Points, Values, evaluate
-from derive.numeric.point import PRECISIONS, Point, Undecided, decimal
+from derive.numeric.point import PRECISIONS, Point
 from derive.search.descent import Descent, tightness
 from derive.search.extremes import Explorer
 from derive.search.guessing import closed_forms, decimal_of
 from derive.search.placing import place_near
 from derive.search.plan import Plan, links_of, variables_of
+from derive.search.refutation import refutation
+from derive.search.refutation import result_at as result_at
 from derive.search.region import ZERO, Link, domain_conditions
-from derive.search.result import Result, Verdict
+from derive.search.result import Result
 from derive.search.sampling import PLAIN, RandomChoice, admissible, margin, plan_for, select, walk
-from derive.search.shrink import shrink, written
 
 # Each item is a point worth certifying, or None to let the caller look at the clock.
 Suspects = Iterator[Point | None]
@@ -202,53 +203,6 @@ class _Search:
                 )
             if unsolved := [link for link in plan.unsolved if link in self.hypotheses and link[1] != "=="]:
                 yield from self.through_hypothesis(random.choice(unsolved), variant)
-
-
-def _sides(claim: Claim, point: Point) -> tuple[str, ...]:
-    """Each side's value, with digits enough to tell different sides apart."""
-
-    def text(side: Expr, digits: int) -> str:
-        try:
-            return decimal(side, digits, point=point)
-        except Undecided:
-            return "out of range"
-
-    sides = claim.conclusion.sides
-    finest = None
-    for digits in (6, 12, 24, 48):
-        texts = tuple(text(side, digits) for side in sides)
-        if len(set(texts)) == len(texts):
-            return texts
-        finest = finest or texts
-    return finest or ()
-
-
-def result_at(claim: Claim, point: Point, failure: Failure) -> Result:
-    """The result for a point that the kernel has certified."""
-    witness = {name: written(point[name]) for name in claim.variables}
-    if failure.undefined:
-        return Result(claim, Verdict.UNDEFINED, witness=witness, undefined=failure.undefined)
-    return Result(claim, Verdict.REFUTED, witness=witness, sides=_sides(claim, point))
-
-
-def refutation(claim: Claim, point: Point, failure: Failure) -> Result:
-    """`result_at` the simplest point, reached from a certified one, that the kernel also certifies."""
-    failures = {tuple(sorted(point.items())): failure}
-
-    def fails(candidate: Point) -> bool:
-        found = certify(claim, candidate, PRECISIONS[:3])
-        if (
-            found is None
-            or found.delicate > failure.delicate
-            or bool(found.undefined) != bool(failure.undefined)
-        ):
-            return False
-        failures[tuple(sorted(candidate.items()))] = found
-        return True
-
-    if point:
-        point = shrink(_Search(claim, 0).plan(), point, fails)
-    return result_at(claim, point, failures[tuple(sorted(point.items()))])
 
 
 def _formula_size(point: Point) -> int:

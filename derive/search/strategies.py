@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from derive.formula.claim import Claim
 from derive.formula.tree import Expr
 from derive.kernel.witness import is_admissible
+from derive.numeric.interval import fraction
 from derive.numeric.point import PRECISIONS, Point
 from derive.search.guessing import decimal_of
 from derive.search.placing import ANCHOR_BITS, Coordinate, Gene, place_genes, place_near
@@ -44,7 +45,7 @@ _ROOTS = _bits(2).map(lambda which: Gene(which, 0.0, 1))
 def _value(coordinate: Coordinate, integer: bool) -> Value:
     if isinstance(coordinate, Expr):
         return coordinate
-    return int(coordinate.p) if integer else Fraction(int(coordinate.p), int(coordinate.q))
+    return int(coordinate.p) if integer else fraction(coordinate)
 
 
 def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:

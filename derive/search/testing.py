@@ -17,8 +17,8 @@ from derive.formula.tree import Expr
 from derive.kernel.witness import SIGNS, certify, is_true
 from derive.numeric.point import Undecided, Undefined
 from derive.numeric.precise import compare
-from derive.search.counterexample import refutation
 from derive.search.placing import simplest
+from derive.search.refutation import refutation
 from derive.search.result import Result, Verdict
 from derive.search.shrink import written
 from derive.search.strategies import Value, attempts
