@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from derive.formula.claim import Claim
 from derive.formula.tree import Expr
 from derive.paper.outcome import ERROR, Outcome
 from derive.report.findings import reasoning, unconstrained
@@ -42,9 +43,9 @@ def json_line(outcome: Outcome, explain: bool = False) -> str:
         fields |= _present(_result_fields(outcome.result))
     elif outcome.answer:
         fields |= outcome.answer.to_json() | fields
-    elif outcome.item is not None:
+    elif outcome.item is not None and not isinstance(outcome.item, Claim):
         # A problem whose solver was stopped still has the keys of its kind.
-        fields |= dict.fromkeys(_ANSWER_KEYS.get(type(outcome.item).__name__, ()))
+        fields |= dict.fromkeys(outcome.item.ANSWER_KEYS)
     proved_range = outcome.proved_range
     extras = {
         "error" if outcome.verdict == ERROR else "reason": outcome.reason or None,
@@ -59,6 +60,3 @@ def json_line(outcome: Outcome, explain: bool = False) -> str:
         "seconds": round(outcome.seconds, 4),
     }
     return json.dumps(fields | _present(extras))
-
-
-_ANSWER_KEYS = {"ExtremumProblem": ("lower", "upper"), "RateProblem": ("exponent", "log_exponent")}

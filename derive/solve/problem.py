@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
@@ -43,6 +43,9 @@ def restated(
 
 @dataclass(frozen=True, init=False)
 class Problem:
+    # In the JSON of every answer, even where the solver was stopped.
+    ANSWER_KEYS: ClassVar[tuple[str, ...]] = ("lower", "upper")
+
     setting: Claim  # holds the formulas and hypotheses
 
     @property

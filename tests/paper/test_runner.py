@@ -1,3 +1,4 @@
+import json
 import time
 
 import pytest
@@ -5,9 +6,13 @@ import pytest
 from derive import Claim
 from derive.paper import runner
 from derive.paper.model import Entry, Paper
-from derive.paper.outcome import exit_status
+from derive.paper.outcome import Outcome, exit_status
 from derive.paper.pool import Job
 from derive.paper.runner import Options, run_tasks, tasks_of
+from derive.report.json_lines import json_line
+from derive.solve.best import BestProblem
+from derive.solve.extrema import ExtremumProblem
+from derive.solve.rates import RateProblem
 
 
 def tasks(*names):
@@ -56,3 +61,16 @@ def test_an_interrupt_delivers_what_ended_behind_a_slow_claim(monkeypatch):
 )
 def test_exit_status(verdicts, status):
     assert exit_status(verdicts.split()) == status
+
+
+@pytest.mark.parametrize(
+    ("problem", "keys"),
+    [
+        (ExtremumProblem("sup", "x", "x < 1"), ("lower", "upper")),
+        (BestProblem(Claim("x <= C", "x < 1"), "C"), ("lower", "upper")),
+        (RateProblem("h + 1/(n*h)", "h"), ("exponent", "log_exponent")),
+    ],
+)
+def test_a_problem_without_an_answer_keeps_the_keys_of_its_kind(problem, keys):
+    line = json.loads(json_line(Outcome("stopped", "unknown", problem)))
+    assert [line[key] for key in keys] == [None, None]

@@ -9,16 +9,18 @@ from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
 from derive.formula.reading import Definitions, Formula, read_each, read_expression, read_name, read_relation
 from derive.formula.tree import Expr, Relation, number
+from derive.solve.problem import Problem
 
 
 @dataclass(frozen=True, init=False)
-class RateProblem:
+class RateProblem(Problem):
     """The least order of `minimize` over the positive variables `over`, as `large` tends to infinity.
 
     The other variables are parameters: they stay fixed, and the order's constants may depend on them.
     """
 
-    setting: Claim  # holds the formula, as the left side of `show`, and the hypotheses
+    ANSWER_KEYS = ("exponent", "log_exponent")
+
     over: tuple[str, ...]
     large: str
     equation: Relation | None  # for a fixed point: the one of `given` whose least solution is sought
@@ -87,10 +89,6 @@ class RateProblem:
         return twin
 
     @property
-    def name(self) -> str:
-        return self.setting.name
-
-    @property
     def minimize(self) -> Expr:
         return self.setting.show.sides[0]
 
@@ -131,4 +129,4 @@ class RateProblem:
 
     def __str__(self) -> str:
         tuned = f"minimize {self.minimize} over {', '.join(self.over)}" if self.over else str(self.minimize)
-        return tuned + str(self.setting).removeprefix(str(self.setting.show))
+        return tuned + self.conditions

@@ -46,7 +46,6 @@ class Regime:
     log_exponent: Expr
     order: Expr
     tuning: dict[str, Expr]  # each tuning variable's order
-    tuning_exponents: dict[str, Expr]  # and the exponent of n in it
     settings: tuple[Relation, ...]  # for what stands in an exponent, its value up to a bounded error
     balanced: tuple[Expr, ...]  # the terms that have the best order
     active: tuple[Relation, ...]  # the constraints that hold with equal orders

@@ -52,7 +52,6 @@ def _regime(problem: RateProblem, part: Settled[Optimum], where: Conditions) -> 
         cell.formula(optimum.value[_LOGS[1]]),
         _order(optimum.value, problem.large, cell),
         {name: _order(form, problem.large, cell) for name, form in tuning.items()},
-        {name: cell.formula(form[_LOGS[0]]) for name, form in tuning.items()},
         tuple(_setting(link, optimum, problem.large, cell) for link in tuned),
         optimum.balanced,
         optimum.active,
