@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import ModuleType
 
 import click
 
@@ -16,6 +17,7 @@ from derive.formula.reading import read_name
 from derive.paper.constants import ConstantValue, constants_of, evaluate_constants
 from derive.paper.grid import DEFAULT_POINTS, tabulate
 from derive.paper.model import Constant
+from derive.paper.parts import distinct
 from derive.paper.range_file import RangeFile, read_range_file
 from derive.paper.settings import read_settings
 from derive.report import constants as ranges
@@ -38,18 +40,20 @@ def _split_targets(targets: Sequence[str]) -> tuple[RangeFile, list[str]]:
     return next(iter(files.values()), RangeFile()), [target for target in targets if target not in files]
 
 
-def _write(text: str | Iterable[str]) -> None:
+def _write(writers: ModuleType, data: object, form: str, notation: Notation) -> None:
+    plain = {"table": writers.as_table, "json": writers.as_json, "csv": writers.as_csv}
+    text = writers.as_latex(data, notation) if form == "latex" else plain[form](data)
     sys.stdout.writelines([text] if isinstance(text, str) else text)
 
 
 def _on_grid(chosen: Sequence[Constant], counts: Mapping[str, int], form: str, notation: Notation) -> int:
     grid = tabulate(chosen, counts, 8 if form in ("json", "csv") else 5)
-    _write(grids.as_latex(grid, notation) if form == "latex" else getattr(grids, f"as_{form}")(grid))
+    _write(grids, grid, form, notation)
     return int(any(column.outside.any() for column in grid.columns))
 
 
 def _on_range(values: Sequence[ConstantValue], form: str, notation: Notation) -> int:
-    _write(ranges.as_latex(values, notation) if form == "latex" else getattr(ranges, f"as_{form}")(values))
+    _write(ranges, values, form, notation)
     if any(value.outside or value.problem for value in values):
         return 1
     return 0 if all(value.settled for value in values) else 3
@@ -99,13 +103,11 @@ def command(
         others or kept.statements, map(str, (kept.settings | read_settings(settings)).values())
     )
     chosen = constants_of(papers, route or kept.route)
-    chosen = chosen if form in ("json", "csv") else ranges.distinct(chosen)
+    chosen = chosen if form in ("json", "csv") else distinct(chosen)
     if not chosen:
         click.echo("there are no constants here", err=True)
         return
     notation = {name: latex for paper in papers for name, latex in paper.notation.items()}
     if counts := kept.grid | _counts(grid):
-        raise SystemExit(
-            _on_grid(chosen if form == "json" else ranges.distinct(chosen), counts, form, notation)
-        )
+        raise SystemExit(_on_grid(chosen if form == "json" else distinct(chosen), counts, form, notation))
     raise SystemExit(_on_range(evaluate_constants(chosen, timeout, jobs), form, notation))

@@ -7,14 +7,14 @@ from pathlib import Path
 import click
 
 from derive.cli import options
-from derive.cli.running import run_options
+from derive.cli.running import print_errors, run_options
 from derive.cli.targets import load_targets
 from derive.errors import InputError
 from derive.paper.outcome import ERROR, exit_status, tally
 from derive.paper.runner import tasks_of
 from derive.report.files import refuse_foreign, write_files
 from derive.report.latex import WRITERS, check_papers, latex_files
-from derive.report.terminal import Progress, error_line
+from derive.report.terminal import Progress
 
 
 def _is_current(path: Path, content: str) -> bool:
@@ -65,9 +65,7 @@ def command(
     with Progress(len(tasks_of(papers))) as progress:
         everything = check_papers(papers, run_options(timeout, seed, jobs, no_cache), progress.advance)
     outcomes = [outcome for checked in everything for outcome in checked.outcomes]
-    for outcome in outcomes:
-        if outcome.verdict == ERROR:
-            click.echo(error_line(outcome), err=True)
+    print_errors(outcomes)
     files = {output / name: content for name, content in latex_files(everything).items()}
     verdicts = [outcome.verdict for outcome in outcomes]
     stale = [str(path) for path, content in files.items() if check and not _is_current(path, content)]

@@ -3,23 +3,15 @@
 from __future__ import annotations
 
 import re
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
 
 from derive.cli import options
-from derive.cli.running import run_and_print, run_options, save_proofs_option
+from derive.cli.running import answer_and_exit, save_proofs_option
 from derive.errors import InputError
 from derive.formula.claim import Claim
-from derive.paper.model import Paper
-from derive.paper.outcome import exit_status
 from derive.paper.parts import Entry
-from derive.paper.runner import tasks_of
-from derive.report.json_lines import json_line
-from derive.report.proof_files import ProofFolder
-from derive.report.terminal import paragraph
 
 ORDER = re.compile(r"\\(?:lesssim|gtrsim|asymp)(?![A-Za-z])|[≲≳≍]")
 COMPARISONS = {r"\lesssim": r"\le", r"\gtrsim": r"\ge", r"\asymp": r"\le", "≲": "≤", "≳": "≥", "≍": "≤"}
@@ -64,14 +56,7 @@ def command(
     substitute: tuple[str, ...],
     large: str | None,
     depends: tuple[str, ...],
-    settings: tuple[str, ...],
-    explain: bool,
-    as_json: bool,
-    timeout: float,
-    seed: int,
-    save_proofs: Path | None,
-    force: bool,
-    no_cache: bool,
+    **run: Any,
 ) -> None:
     """Prove or refute one relation, in plain syntax or LaTeX.
 
@@ -86,11 +71,4 @@ def command(
     compared = ORDER.sub(lambda sign: COMPARISONS[sign[0]].ljust(len(sign[0])), show)
     claim = Claim(compared, given, integer, let, split=split, substitute=substitute)
     question = _question(claim, ORDER.findall(show), large, depends)
-    verdicts = run_and_print(
-        tasks_of([Paper(entries=[Entry(claim.name, question)]).set(settings)]),
-        run_options(timeout, seed, None, no_cache),
-        partial(json_line if as_json else paragraph, explain=explain),
-        errors_too=as_json,
-        proofs=ProofFolder(save_proofs, force) if save_proofs else None,
-    )
-    raise SystemExit(exit_status(verdicts))
+    answer_and_exit(Entry(claim.name, question), **run)

@@ -37,7 +37,11 @@ def _with_settings(problems: list[RateProblem], settings: tuple[str, ...]) -> li
 @click.command(cls=options.FormulaCommand)
 @click.argument("formula")
 @click.option(
-    "--over", multiple=True, metavar="NAME", help="A positive tuning variable, or the unknown; repeatable."
+    "--over",
+    multiple=True,
+    callback=options.split_names,
+    metavar="NAME",
+    help="A positive tuning variable, or the unknown; repeatable.",
 )
 @click.option("--large", default="n", show_default=True, metavar="NAME", help="What tends to infinity.")
 @options.hypothesis_options
@@ -62,9 +66,8 @@ def command(
     """Find the best order of FORMULA over the tuning variables. For an equation, find its fixed point."""
     if as_json and as_latex:
         raise InputError("choose one of --json and --latex")
-    tuning = [name.strip() for names in over for name in names.split(",")]
     build = RateProblem.of_fixed_point if _is_relation(formula) else RateProblem
-    problems = [build(formula, tuning, large, given, let, "rate", integer)]
+    problems = [build(formula, over, large, given, let, "rate", integer)]
     if versus is not None:
         try:
             problems.append(RateProblem(versus, (), large, let=let))

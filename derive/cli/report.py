@@ -8,26 +8,16 @@ from pathlib import Path
 import click
 
 from derive.cli import options
-from derive.cli.running import run_options
+from derive.cli.running import print_errors, run_options, run_quietly
 from derive.cli.targets import load_targets
-from derive.paper.model import Paper
-from derive.paper.outcome import ERROR, Outcome, exit_status, tally
+from derive.paper.outcome import Outcome, exit_status, tally
 from derive.paper.pool import Job, run_jobs
-from derive.paper.runner import Options, run_tasks, tasks_of
+from derive.paper.runner import tasks_of
 from derive.report.files import refuse_foreign, write_file
 from derive.report.html import html_report
-from derive.report.terminal import Progress, error_line
 from derive.search.result import Result
 
 PLOT_SECONDS = 20.0
-
-
-def _outcomes(paper: Paper, run: Options) -> list[Outcome]:
-    tasks = tasks_of([paper])
-    outcomes: list[Outcome] = []
-    with Progress(len(tasks)) as progress:
-        run_tasks(tasks, run, outcomes.append, progress.advance)
-    return outcomes
 
 
 def _svg(result: Result) -> bytes:
@@ -75,11 +65,9 @@ def command(
     """Check as `derive check` does, and write the results as one HTML file that works offline."""
     papers, run = load_targets(targets, settings), run_options(timeout, seed, jobs, no_cache)
     refuse_foreign(output, force)  # before the wait, not only after it
-    checked = [(paper, _outcomes(paper, run)) for paper in papers]
+    checked = [(paper, run_quietly(tasks_of([paper]), run)) for paper in papers]
     everything = [outcome for _, outcomes in checked for outcome in outcomes]
-    for outcome in everything:
-        if outcome.verdict == ERROR:
-            click.echo(error_line(outcome), err=True)
+    print_errors(everything)
     page = html_report([(paper, outcomes, _plots(outcomes, jobs)) for paper, outcomes in checked], run)
     write_file(output, page, force)
     verdicts = [outcome.verdict for outcome in everything]

@@ -1,17 +1,22 @@
-"""What `check`, `prove` and `report` share: their options, and printing outcomes as they come."""
+"""What the commands that check things share: running tasks, and printing outcomes as they come."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
 from derive.paper.cache import cache_folder
-from derive.paper.outcome import ERROR, Outcome
-from derive.paper.runner import Options, Task, run_tasks
+from derive.paper.model import Paper
+from derive.paper.outcome import ERROR, Outcome, exit_status
+from derive.paper.parts import Entry
+from derive.paper.runner import Options, Task, run_tasks, tasks_of
+from derive.report.json_lines import json_line
 from derive.report.proof_files import ProofFolder
-from derive.report.terminal import Progress, error_line
+from derive.report.terminal import Progress, error_line, paragraph
 
 save_proofs_option = click.option(
     "--save-proofs",
@@ -47,3 +52,40 @@ def run_and_print(
     with Progress(len(tasks)) as progress:
         run_tasks(tasks, run, deliver, progress.advance)
     return verdicts
+
+
+def run_quietly(tasks: Sequence[Task], run: Options) -> list[Outcome]:
+    """With a progress bar, and nothing else printed."""
+    outcomes: list[Outcome] = []
+    with Progress(len(tasks)) as progress:
+        run_tasks(tasks, run, outcomes.append, progress.advance)
+    return outcomes
+
+
+def print_errors(outcomes: Sequence[Outcome]) -> None:
+    for outcome in outcomes:
+        if outcome.verdict == ERROR:
+            click.echo(error_line(outcome), err=True)
+
+
+def answer_and_exit(
+    entry: Entry,
+    *,
+    settings: Sequence[str],
+    explain: bool,
+    as_json: bool,
+    timeout: float,
+    seed: int,
+    save_proofs: Path | None,
+    force: bool,
+    no_cache: bool = True,
+) -> NoReturn:
+    """For a command that asks one question. The keywords are those that its options pass."""
+    verdicts = run_and_print(
+        tasks_of([Paper(entries=[entry]).set(settings)]),
+        run_options(timeout, seed, None, no_cache),
+        partial(json_line if as_json else paragraph, explain=explain),
+        errors_too=as_json,
+        proofs=ProofFolder(save_proofs, force) if save_proofs else None,
+    )
+    raise SystemExit(exit_status(verdicts))

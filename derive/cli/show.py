@@ -5,15 +5,14 @@ from __future__ import annotations
 import click
 
 from derive.cli import options
-from derive.cli.running import run_options
+from derive.cli.running import run_options, run_quietly
 from derive.cli.targets import load_targets
 from derive.errors import InputError
 from derive.paper.model import Paper
 from derive.paper.outcome import Outcome
 from derive.paper.outline import outline
 from derive.paper.prose import plain
-from derive.paper.runner import Options, Task, run_tasks
-from derive.report.terminal import Progress
+from derive.paper.runner import Options, Task
 
 
 def _contents(paper: Paper) -> str:
@@ -29,11 +28,8 @@ def _verdicts(paper: Paper, run: Options) -> dict[str, str]:
     """Of the selected statements, and of all that they rest on."""
     ids = dict.fromkeys(id for statement in paper.selected for id in (statement.id, *statement.foundations))
     steps = [step for id in ids for step in paper[id].steps if step.claim]
-    outcomes: list[Outcome] = []
-    with Progress(len(steps)) as progress:
-        tasks = [Task(Outcome(step.name, "unknown", step.claim)) for step in steps]
-        run_tasks(tasks, run, outcomes.append, progress.advance)
-    return {outcome.name: outcome.verdict for outcome in outcomes}
+    tasks = [Task(Outcome(step.name, "unknown", step.claim)) for step in steps]
+    return {outcome.name: outcome.verdict for outcome in run_quietly(tasks, run)}
 
 
 @click.command()

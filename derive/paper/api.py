@@ -2,38 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike
-from typing import Any
 
 from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula
 from derive.paper.cache import cache_folder
-from derive.paper.loading import load, with_settings
-from derive.paper.model import Entry, Paper, Statement
+from derive.paper.loading import Target, papers_of, with_settings
 from derive.paper.outcome import Outcome, Outcomes
 from derive.paper.replay import Replay, proof_files, replay_all
 from derive.paper.runner import Options, run_tasks, tasks_of
 from derive.search.result import Result, Verdict
-
-# A Claim, a problem, a Paper, a Statement, a file's path, or a list of these.
-Target = Any
-
-
-def papers_of(target: Target) -> Iterator[Paper]:
-    if isinstance(target, Paper):
-        yield target
-    elif isinstance(target, Statement):
-        yield target.paper.select(target.id)
-    elif isinstance(target, str | PathLike):
-        yield load(target)
-    elif isinstance(target, Claim) or hasattr(target, "setting"):
-        yield Paper(entries=[Entry(target.name, target)])
-    elif isinstance(target, Iterable) and not isinstance(target, bytes):
-        yield from (paper for each in target for paper in papers_of(each))
-    else:
-        raise InputError(f"expected a claim, a paper, a statement or a file, not {type(target).__name__}")
 
 
 def check(

@@ -18,8 +18,8 @@ from flint import arb, ctx
 from derive.errors import InputError
 from derive.formula.reading import Formula, read_expression, read_relation
 from derive.formula.tree import Expr, Relation, number
-from derive.kernel.witness import is_true
-from derive.numeric.point import Evaluator, Undecided, decimal, scientific
+from derive.numeric.point import Evaluator, decimal, scientific
+from derive.paper.certainty import surely_true
 from derive.paper.parts import Bound
 from derive.paper.prose import plain
 from derive.paper.scope import Scope, Unavailable, variables_of
@@ -87,7 +87,7 @@ def bound(
     asked = {name: _number(chosen[name]) for name in QUANTITIES if name in chosen}
     for name, value in asked.items():
         limit, meaning = _LIMITS[name]
-        if not _holds(read_relation(limit), {name: value}):
+        if not surely_true(read_relation(limit), {name: value}):
             raise InputError(meaning, (str(chosen[name]),))
     found = []
     for each in bounds:
@@ -130,13 +130,6 @@ def _note(stated: Bound, scope: Scope, chosen: Mapping[str, Setting]) -> str:
     return stated.text
 
 
-def _holds(relation: Relation, point: Point) -> bool:
-    """Whether it is certainly true."""
-    with suppress(Undecided):
-        return is_true(relation, point)
-    return False
-
-
 class _Problem:
     """One bound on one route, with every parameter a number but those in `free`."""
 
@@ -163,7 +156,7 @@ class _Problem:
                 continue
             if not hypothesis.variables.isdisjoint(free):
                 self.conditions[hypothesis] = f"it needs {hypothesis}"
-            elif not _holds(hypothesis, self.point):
+            elif not surely_true(hypothesis, self.point):
                 raise _NotApplicable(f"the hypothesis {hypothesis} fails")
 
     def answer(self, blank: Guarantee, wanted: str) -> Guarantee:
@@ -180,7 +173,9 @@ class _Problem:
         return self._with_n(blank) if wanted == "n" else self._with_lambda(blank)
 
     def _broken(self, point: Point) -> str:
-        return next((why for condition, why in self.conditions.items() if not _holds(condition, point)), "")
+        return next(
+            (why for condition, why in self.conditions.items() if not surely_true(condition, point)), ""
+        )
 
     def _meets_conditions(self, point: Point) -> bool:
         return not self._broken(point)
@@ -195,8 +190,8 @@ class _Problem:
         if not self._meets_conditions(point):
             return False
         if not self.stated.lower:
-            return _holds(Relation.of(self.failure, "<=", self.level), point)
-        return any(_holds(Relation.of(least, ">", self.level), point) for least in self._at_least(point))
+            return surely_true(Relation.of(self.failure, "<=", self.level), point)
+        return any(surely_true(Relation.of(least, ">", self.level), point) for least in self._at_least(point))
 
     def _at_least(self, point: Point) -> Iterator[Expr]:
         """Lower bounds on the failure: the formula, and then the exact value, which is dearer."""
@@ -215,7 +210,7 @@ class _Problem:
         lower = self.stated.lower
         if broken := self._broken(self.point):
             return replace(blank, reason=f"{'does not apply' if lower else 'no guarantee'}: {broken}")
-        if not (lower or _holds(Relation.of(self.failure, "<", number(1)), self.point)):
+        if not (lower or surely_true(Relation.of(self.failure, "<", number(1)), self.point)):
             return replace(blank, reason="no guarantee: the bound is not below 1", tuning={})
         try:
             if lower:

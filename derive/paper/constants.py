@@ -15,7 +15,7 @@ from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, number, variable
 from derive.numeric.interval import INF, MINUS_INF, End, enclose, fraction
 from derive.numeric.point import decimal, leaf
-from derive.paper.loading import load
+from derive.paper.loading import papers_of
 from derive.paper.model import Constant, Paper, Statement
 from derive.paper.pool import Job, Lost, run_jobs
 from derive.paper.ranges import Breach, Range, breach, fractional
@@ -209,14 +209,6 @@ def constants_of(papers: Sequence[Paper], route: str | None) -> list[Constant]:
     return [c for paper in papers for c in paper.constants if route is None or c.route in ("", route)]
 
 
-def paper_of(target: Paper | Statement | str | PathLike[str]) -> Paper:
-    if isinstance(target, Statement):
-        return target.paper.select(target.id)
-    if not isinstance(target, Paper | str | PathLike):
-        raise InputError(f"expected a paper, a statement or a file, not {type(target).__name__}")
-    return target if isinstance(target, Paper) else load(target)
-
-
 def constants(
     target: Paper | Statement | str | PathLike[str],
     /,
@@ -227,4 +219,7 @@ def constants(
     jobs: int | None = None,
 ) -> list[ConstantValue]:
     """Each constant of a paper, statement or file, under settings like {"alpha": "1/2..4", "C_M": 16}."""
-    return evaluate_constants(constants_of([paper_of(target).set(set)], route), timeout, jobs)
+    if not isinstance(target, Paper | Statement | str | PathLike):
+        raise InputError(f"expected a paper, a statement or a file, not {type(target).__name__}")
+    (paper,) = papers_of(target)
+    return evaluate_constants(constants_of([paper.set(set)], route), timeout, jobs)

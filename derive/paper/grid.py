@@ -22,6 +22,7 @@ from derive.formula.tree import Expr, Relation, number, replace, variable
 from derive.kernel.terms import canonical
 from derive.kernel.witness import is_admissible
 from derive.numeric.arrays import Values, approximate, evaluate
+from derive.numeric.interval import fraction
 from derive.numeric.point import Undecided, Undefined, decimal, value_at
 from derive.paper.constants import range_of
 from derive.paper.model import Constant
@@ -66,7 +67,7 @@ def _axis(setting: Setting, count: int, integer: bool) -> list[Expr]:
     span = where.box[setting.name]
     if not span.bounded:
         raise InputError("a grid needs a range with two ends", (str(setting),))
-    low, high = (Fraction(int(end.p), int(end.q)) for end in span[:2])
+    low, high = map(fraction, span[:2])
     steps = count - 1 + span.low_open + span.high_open
     points = [low + (high - low) * (k + span.low_open) / steps for k in range(count)]
     values = map(number, dict.fromkeys(Fraction(round(x)) if integer else x for x in points))

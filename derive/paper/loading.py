@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from derive.errors import InputError
+from derive.formula.claim import Claim
 from derive.formula.reading import Formula
 from derive.paper.claim_file import ENTRY_KINDS, check_keys, parse_document, read_entries
 from derive.paper.model import Paper
+from derive.paper.parts import Entry
 from derive.paper.settings import read_settings, require_known
+from derive.paper.statement import Statement
 from derive.paper.storage import read_source
+
+# A Claim, a problem, a Paper, a Statement, a file's path, or a list of these.
+Target = Any
 
 
 def _load_toml(path: Path) -> Paper:
@@ -55,6 +62,21 @@ def load(path: str | PathLike[str]) -> Paper:
     if not (paper.statements or paper.entries):
         raise InputError("there is nothing to check in it", (str(file),))
     return paper
+
+
+def papers_of(target: Target) -> Iterator[Paper]:
+    if isinstance(target, Paper):
+        yield target
+    elif isinstance(target, Statement):
+        yield target.paper.select(target.id)
+    elif isinstance(target, str | PathLike):
+        yield load(target)
+    elif isinstance(target, Claim) or hasattr(target, "setting"):
+        yield Paper(entries=[Entry(target.name, target)])
+    elif isinstance(target, Iterable) and not isinstance(target, bytes):
+        yield from (paper for each in target for paper in papers_of(each))
+    else:
+        raise InputError(f"expected a claim, a paper, a statement or a file, not {type(target).__name__}")
 
 
 def with_settings(papers: Sequence[Paper], sources: Iterable[str] | Mapping[str, Formula]) -> list[Paper]:

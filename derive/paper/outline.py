@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from textwrap import fill
 from typing import TYPE_CHECKING
 
-from derive.paper.parts import Step
+from derive.paper.parts import Step, distinct
 from derive.paper.prose import plain
 from derive.paper.scope import variables_of
 
@@ -65,15 +65,13 @@ def _parameters(statement: Statement) -> Iterator[str]:
 
 
 def _constants(statement: Statement) -> Iterator[str]:
-    described = set()
-    for constant in statement.constants:
-        first = constant.name not in described
+    described: set[str] = set()
+    for constant in distinct(statement.constants):
+        forms = dict.fromkeys(map(str, (constant.name, constant.formula, constant.closed_form)))
+        short = [form for index, form in enumerate(forms) if index < 2 or len(form) <= WIDTH]
+        route = f"[{constant.route_label}] " * bool(constant.route_label)
+        yield _described(route + " = ".join(short), constant.text * (constant.name not in described))
         described.add(constant.name)
-        if first or not constant.on_every_route:
-            forms = dict.fromkeys(map(str, (constant.name, constant.formula, constant.closed_form)))
-            short = [form for index, form in enumerate(forms) if index < 2 or len(form) <= WIDTH]
-            route = "" if constant.on_every_route else f"[{constant.route}] "
-            yield _described(route + " = ".join(short), constant.text * first)
 
 
 def _step(step: Step, verdicts: Mapping[str, str] | None) -> Iterator[str]:

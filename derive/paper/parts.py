@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -84,6 +84,11 @@ class Constant:
         return tuple(sorted(self.expression.variables))
 
     @property
+    def route_label(self) -> str:
+        """The route, where the routes disagree."""
+        return "" if self.on_every_route else self.route
+
+    @property
     def closed_form(self) -> Expr:
         """`expression` with its powers collected, for display. No verdict or number rests on it."""
         from derive.paper.derivation import closed_form
@@ -104,6 +109,14 @@ class Constant:
 
     def _repr_latex_(self) -> str:
         return Relation.of(variable(self.name), "==", self.closed_form)._repr_latex_()
+
+
+def distinct(constants: Iterable[Constant]) -> list[Constant]:
+    """One for each route, or one in all where the routes agree."""
+    found: dict[tuple[str, str, str], Constant] = {}
+    for constant in constants:
+        found.setdefault((constant.statement, constant.name, constant.route_label), constant)
+    return list(found.values())
 
 
 @dataclass(frozen=True)

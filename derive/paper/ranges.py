@@ -12,10 +12,10 @@ from derive.formula.reading import read_expression
 from derive.formula.tree import Expr, Relation, call, number, replace, variable
 from derive.kernel.goal import facts_of
 from derive.kernel.terms import canonical
-from derive.kernel.witness import is_admissible
 from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
 from derive.numeric.point import decimal, leaf, rational_of, value_at
 from derive.numeric.value import evaluate
+from derive.paper.certainty import surely_true
 from derive.paper.settings import Setting
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import find_proof
@@ -50,10 +50,6 @@ def _exact_end(end: Expr) -> Expr:
     return term if term.op == "num" else end
 
 
-def _holds(relation: Relation) -> bool:
-    return is_admissible(Claim(relation, relation), {})
-
-
 @dataclass(frozen=True)
 class Range:
     """Each parameter is a formula of a coordinate of its name, and those lie in a box with rational ends."""
@@ -73,7 +69,7 @@ class Range:
         x, opens = variable(setting.name), (setting.low_open, setting.high_open)
         if low and setting.value:
             return low, None
-        if low and high and not _holds(Relation.of(low, "<" if any(opens) else "<=", high)):
+        if low and high and not surely_true(Relation.of(low, "<" if any(opens) else "<=", high), {}):
             raise InputError("the range is empty")
         if setting.name in self.integer:
             low = low and (call("floor", low) + 1 if opens[0] else call("ceil", low))
@@ -170,5 +166,5 @@ def fractional(where: Range) -> list[Breach]:
     return [
         Breach(f"{name} an integer", True)
         for name, x in values
-        if not _holds(Relation.of(call("floor", x), "==", x))
+        if not surely_true(Relation.of(call("floor", x), "==", x), {})
     ]

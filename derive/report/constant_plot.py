@@ -12,9 +12,9 @@ from matplotlib.axes import Axes
 
 from derive.errors import InputError, suggestion
 from derive.formula.tree import Expr, number, variable
-from derive.kernel.witness import is_true
 from derive.numeric.point import Number, Undecided, Undefined, value_at
 from derive.numeric.value import evaluate
+from derive.paper.certainty import surely_true
 from derive.paper.model import Constant, Statement
 from derive.paper.settings import Setting
 from derive.report.canvas import doubles, math_label, paper_axes, shade
@@ -89,6 +89,6 @@ def _places(swept: Setting, integer: bool) -> tuple[list[Expr], bool]:
 
 def _value(constant: Constant, point: dict[str, Any]) -> Number | None:
     with suppress(Undefined, Undecided):
-        if all(is_true(h, point) for h in constant.hypotheses if h.variables <= point.keys()):
+        if all(surely_true(h, point) for h in constant.hypotheses if h.variables <= point.keys()):
             return value_at(constant.expression, point, 24)
     return None

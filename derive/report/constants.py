@@ -18,18 +18,6 @@ TABLE_DIGITS = 7
 LONGEST_SECOND_FORMULA = 70
 
 
-def distinct(chosen: Sequence[Constant]) -> list[Constant]:
-    """A constant that is the same on every route only once."""
-    seen: dict[tuple[str, str, str], Constant] = {}
-    for c in chosen:
-        seen.setdefault((c.statement, c.name, route_label(c)), c)
-    return list(seen.values())
-
-
-def route_label(constant: Constant) -> str:
-    return "" if constant.on_every_route else constant.route
-
-
 def identity(constant: Constant) -> dict[str, str]:
     fields = {"statement": constant.statement, "route": constant.route, "name": constant.name}
     return fields | {"formula": str(constant.closed_form)}
@@ -99,7 +87,7 @@ def _lines(value: ConstantValue) -> Iterator[str]:
     constant = value.constant
     forms = [str(constant.formula), str(constant.closed_form)]
     forms = [*dict.fromkeys(forms)] if len(forms[1]) <= LONGEST_SECOND_FORMULA else forms[:1]
-    yield " = ".join([constant.name, *forms]) + (f"    [{label}]" if (label := route_label(constant)) else "")
+    yield " = ".join([constant.name, *forms]) + (f"    [{label}]" if (label := constant.route_label) else "")
     fixed = value.lower is not None and not value.varies
     if fixed and (span := _span(value.lower, value.upper)) != f"= {forms[-1]}":
         yield f"    {span}"
@@ -128,7 +116,7 @@ def as_latex(values: Sequence[ConstantValue], notation: Mapping[str, str]) -> st
     for value in values:
         constant, (lower, upper) = value.constant, _ends(value.lower, value.upper, TABLE_DIGITS)
         formula = to_latex(Relation.of(variable(constant.name), "==", constant.formula), notation)
-        cells = [escape(constant.statement), escape(route_label(constant)), f"${formula}$"]
+        cells = [escape(constant.statement), escape(constant.route_label), f"${formula}$"]
         if lower and upper:
             rows.append([*cells, decimal_to_latex(lower), decimal_to_latex(upper)])
         else:

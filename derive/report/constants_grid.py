@@ -11,7 +11,7 @@ import numpy as np
 from derive.formula.latex_printer import escape, to_latex
 from derive.formula.tree import Expr, variable
 from derive.paper.grid import Column, Grid, Texts
-from derive.report.constants import identity, route_label
+from derive.report.constants import identity
 from derive.report.tables import aligned, csv_cell, csv_text, decimal_to_latex, latex_table
 from derive.report.terminal import printable
 
@@ -22,7 +22,7 @@ def _parameter_columns(grid: Grid, text: Callable[[Expr], str]) -> list[list[str
 
 
 def _label(column: Column) -> list[str]:
-    return [column.constant.statement, column.constant.name, route_label(column.constant)]
+    return [column.constant.statement, column.constant.name, column.constant.route_label]
 
 
 def _reasons(grid: Grid) -> list[str]:

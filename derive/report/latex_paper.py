@@ -9,14 +9,13 @@ from derive.formula.latex_printer import to_latex
 from derive.formula.tree import Expr, Relation, variable
 from derive.paper.model import Constant, Statement
 from derive.paper.outcome import Outcome, tally
+from derive.paper.parts import distinct
 from derive.report.findings import findings, standing
 from derive.report.latex_layout import FIT, displayed, formula, inline, prose, sentence, text, usable_notation
 from derive.report.latex_values import (
     Checked,
     broken_hypothesis,
-    distinct_constants,
     rates_table,
-    route_of,
     settings_in_words,
     value_of,
 )
@@ -69,7 +68,7 @@ class _Writer:
             value.variables != constant.formula.variables or value.size < constant.formula.size
         ):
             forms.setdefault(to_latex(value, self.notation), value)
-        notes = [rf"\emph{{{text(route_of(constant))} route}}"] * bool(route_of(constant))
+        notes = [rf"\emph{{{text(constant.route_label)} route}}"] * bool(constant.route_label)
         notes += [prose(constant.text)] * bool(described and constant.text)
         if broken := broken_hypothesis(constant, self.paper):
             notes.append(f"it needs {formula(broken, self.notation)}, which the settings do not meet")
@@ -146,7 +145,7 @@ class _Writer:
         yield prose(statement.text)
         for label, equation in statement.equations.items():
             yield rf"\labelled{{({text(label)})}}{{{prose(equation)}}}"
-        constants = distinct_constants(statement)
+        constants = distinct(statement.constants)
         if constants:
             yield r"\par\emph{Constants.}"
         for index, constant in enumerate(constants):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
@@ -13,10 +12,11 @@ from derive.formula.latex_printer import escape, to_latex
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, replace, variable
 from derive.kernel.terms import canonical
-from derive.kernel.witness import is_true
 from derive.numeric.point import Undecided, Undefined, value_at
-from derive.paper.model import Constant, ConstantKind, Paper, Statement
+from derive.paper.certainty import surely_true
+from derive.paper.model import Constant, ConstantKind, Paper
 from derive.paper.outcome import Outcome
+from derive.paper.parts import distinct
 from derive.report.latex_layout import FIT, displayed, prose, text, usable_notation
 from derive.search.explain import Line
 from derive.solve.rates import Rate
@@ -31,18 +31,6 @@ class Checked(NamedTuple):
     workings: Sequence[Sequence[Line]]  # the reasoning behind each outcome
 
 
-def distinct_constants(statement: Statement) -> list[Constant]:
-    """One for each route, or one in all where the routes agree."""
-    found: dict[tuple[str, str], Constant] = {}
-    for constant in statement.constants:
-        found.setdefault((constant.name, route_of(constant)), constant)
-    return list(found.values())
-
-
-def route_of(constant: Constant) -> str:
-    return "" if constant.on_every_route else constant.route
-
-
 def _set_values(constant: Constant, paper: Paper) -> dict[str, Expr]:
     settings = (paper.settings[name] for name in constant.settings if name in paper.settings)
     return {s.name: s.value for s in settings if s.value and not s.value.variables}
@@ -51,12 +39,8 @@ def _set_values(constant: Constant, paper: Paper) -> dict[str, Expr]:
 def broken_hypothesis(constant: Constant, paper: Paper) -> Relation | None:
     """A hypothesis that the values which are set do not certainly meet."""
     values = _set_values(constant, paper)
-    for hypothesis in (h for h in constant.hypotheses if values and h.variables <= values.keys()):
-        with suppress(Undecided, Undefined):
-            if is_true(hypothesis, values):
-                continue
-        return hypothesis
-    return None
+    checkable = (h for h in constant.hypotheses if values and h.variables <= values.keys())
+    return next((hypothesis for hypothesis in checkable if not surely_true(hypothesis, values)), None)
 
 
 def value_of(constant: Constant, paper: Paper) -> Expr:
@@ -81,12 +65,12 @@ def settings_in_words(paper: Paper) -> str:
 def _rows(checked: Checked) -> Iterator[str]:
     paper, notation = checked.paper, usable_notation(checked.paper.notation)
     for statement in paper.selected:
-        for constant in distinct_constants(statement):
+        for constant in distinct(statement.constants):
             if constant.kind in (ConstantKind.RATE, ConstantKind.EXPONENT):
                 value = to_latex(
                     Relation.of(variable(constant.name), "==", value_of(constant, paper)), notation
                 )
-                route = f" ({text(route_of(constant))})" * bool(route_of(constant))
+                route = f" ({text(constant.route_label)})" * bool(constant.route_label)
                 cells = (prose(statement.title) + route, displayed(value), prose(constant.text))
                 yield " & ".join(rf"\raggedright {cell}" for cell in cells)
     for outcome in checked.outcomes:
@@ -132,10 +116,10 @@ def _macros(checked: Checked) -> Iterator[tuple[str, str, str]]:
     """Each macro's name, its mathematics, and what it is."""
     paper, notation = checked.paper, usable_notation(checked.paper.notation)
     for statement in paper.selected:
-        for constant in distinct_constants(statement):
+        for constant in distinct(statement.constants):
             symbol = "Big" * constant.name[0].isupper() + _letters(constant.name)
-            name = f"{constant.kind}{_letters(statement.id)}{symbol}{_letters(route_of(constant))}"
-            about = f"{statement.id}: {constant.name} {route_of(constant)}".rstrip()
+            name = f"{constant.kind}{_letters(statement.id)}{symbol}{_letters(constant.route_label)}"
+            about = f"{statement.id}: {constant.name} {constant.route_label}".rstrip()
             if broken := broken_hypothesis(constant, paper):
                 about += f" (left in symbols: it needs {broken})"
             yield name, to_latex(value_of(constant, paper), notation), about

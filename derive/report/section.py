@@ -15,9 +15,10 @@ from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
 from derive.formula.reading import read_expression
 from derive.formula.tree import Expr, Relation, variable
-from derive.kernel.witness import certify, is_admissible, is_true
+from derive.kernel.witness import certify, is_admissible
 from derive.numeric.arrays import approximate
 from derive.numeric.point import PRECISIONS, Number, Undecided, Undefined, rational_of, value_at
+from derive.paper.certainty import surely_true
 from derive.search.plan import links_of, variables_of
 from derive.search.region import isolate
 from derive.search.sampling import sample
@@ -49,16 +50,10 @@ class Section:
                     (other, root.value)
                     for other in sorted(variables_of(link) - taken)
                     for root in isolate(link, other)
-                    if self._holds_here(Relation.of(variable(other), "==", root.value))
+                    if surely_true(Relation.of(variable(other), "==", root.value), self.point)
                 )
                 found.update(islice(roots, 1))
         return found
-
-    def _holds_here(self, relation: Relation) -> bool:
-        try:
-            return is_true(relation, self.point)
-        except Undecided:
-            return False
 
     def _at(self, x: Number) -> dict[str, Any]:
         return self.point if x == self.centre else {**self.point, **self.followers, self.name: x}
