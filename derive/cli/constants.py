@@ -12,12 +12,11 @@ import click
 from derive.cli import options
 from derive.cli.targets import load_targets
 from derive.errors import InputError
-from derive.formula.latex_printer import Notation
+from derive.formula.latex.printer import Notation
 from derive.formula.reading import read_name
 from derive.paper.constants import ConstantValue, constants_of, evaluate_constants
 from derive.paper.grid import DEFAULT_POINTS, tabulate
-from derive.paper.model import Constant
-from derive.paper.parts import distinct
+from derive.paper.parts import Constant, distinct
 from derive.paper.range_file import RangeFile, read_range_file
 from derive.paper.settings import read_settings
 from derive.report import constants as ranges

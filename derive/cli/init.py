@@ -11,10 +11,10 @@ import click
 
 from derive.cli import options
 from derive.errors import InputError
-from derive.formula.latex_reader import ORDERS
+from derive.formula.latex.reader import ORDERS
 from derive.formula.tree import Relation
 from derive.paper.manuscript.document import Display, Manuscript
-from derive.paper.model import Entry
+from derive.paper.parts import Entry
 from derive.report.terminal import printable
 
 

@@ -12,8 +12,9 @@ from derive.cli import options
 from derive.errors import InputError
 from derive.formula.reading import read_relation
 from derive.paper.loading import with_settings
-from derive.paper.model import Entry, Paper
+from derive.paper.model import Paper
 from derive.paper.outcome import exit_status
+from derive.paper.parts import Entry
 from derive.paper.pool import Lost, run_job
 from derive.search.result import Verdict
 from derive.solve.rates import Rate, RateComparison, RateProblem, solve_rate

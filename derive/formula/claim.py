@@ -133,6 +133,6 @@ class Claim:
         return f"<Claim {self.name}: {self}>"
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import claim_to_latex
+        from derive.formula.latex.printer import claim_to_latex
 
         return f"${claim_to_latex(self)}$"

@@ -36,7 +36,7 @@ def read_expression(source: Formula) -> Expr:
 
         return expression_from_sympy(source)
     if _is_latex(source):
-        from derive.formula.latex_reader import parse_latex_expression
+        from derive.formula.latex.reader import parse_latex_expression
 
         return parse_latex_expression(source)
     return parse_expression(source)
@@ -50,7 +50,7 @@ def read_relation(source: Formula) -> Relation:
 
         return relation_from_sympy(source)
     if _is_latex(source):
-        from derive.formula.latex_reader import parse_latex_relation
+        from derive.formula.latex.reader import parse_latex_relation
 
         return parse_latex_relation(source)
     return parse_relation(source)

@@ -75,7 +75,7 @@ class Expr:
         return f"Expr({str(self)!r})"
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import to_latex
+        from derive.formula.latex.printer import to_latex
 
         return f"${to_latex(self)}$"
 
@@ -185,6 +185,6 @@ class Relation:
         return f"Relation({str(self)!r})"
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import to_latex
+        from derive.formula.latex.printer import to_latex
 
         return f"${to_latex(self)}$"

@@ -16,9 +16,11 @@ from derive.formula.tree import Expr, Relation, number, variable
 from derive.numeric.interval import INF, MINUS_INF, End, enclose, fraction
 from derive.numeric.point import decimal, leaf
 from derive.paper.loading import papers_of
-from derive.paper.model import Constant, Paper, Statement
+from derive.paper.model import Paper
+from derive.paper.parts import Constant
 from derive.paper.pool import Job, Lost, run_jobs
 from derive.paper.ranges import Breach, Range, breach, fractional
+from derive.paper.statement import Statement
 from derive.search.counterexample import find_counterexample
 from derive.solve.box_range import Top
 from derive.solve.landscape import Landscape

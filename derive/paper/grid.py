@@ -25,7 +25,7 @@ from derive.numeric.arrays import Values, approximate, evaluate
 from derive.numeric.interval import fraction
 from derive.numeric.point import Undecided, Undefined, decimal, value_at
 from derive.paper.constants import range_of
-from derive.paper.model import Constant
+from derive.paper.parts import Constant
 from derive.paper.ranges import Range, fractional
 from derive.paper.settings import Setting
 from derive.search.sampling import margin

@@ -9,7 +9,7 @@ from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula, read_each, read_name, read_relation
 from derive.formula.tree import Relation
-from derive.paper.parts import Constant, ConstantKind, Entry, Status, Step, StepKind
+from derive.paper.parts import Constant, Entry, Step
 from derive.paper.scope import Symbols
 from derive.paper.settings import (
     Setting,
@@ -21,8 +21,6 @@ from derive.paper.settings import (
     require_known,
 )
 from derive.paper.statement import Statement, Words, read_parameter, words
-
-__all__ = ["Constant", "ConstantKind", "Entry", "Paper", "Statement", "Status", "Step", "StepKind"]
 
 
 class Paper:

@@ -10,7 +10,9 @@ from typing import Any
 
 from derive.errors import InputError
 from derive.paper.claim_file import Table, check_formulas, check_keys, table_headers
-from derive.paper.model import Entry, Paper, Statement
+from derive.paper.model import Paper
+from derive.paper.parts import Entry
+from derive.paper.statement import Statement
 
 MODEL_KEYS = ("title", "text", "routes", "notation", "given", "parameter", "statement")
 _PROSE = ("title", "text", "section", "cite", "argue", "source", "otherwise")

@@ -58,7 +58,7 @@ class Setting:
 Settings = Mapping[str, Setting]
 
 
-def read_setting(name: str, source: Formula) -> Setting:
+def _read_setting(name: str, source: Formula) -> Setting:
     """`source` is a value, "inf", "LOW..HIGH" ("0<..<1" leaves out the ends) or a (low, high) pair."""
     try:
         return _read(read_name(name), source)
@@ -127,7 +127,7 @@ def read_settings(sources: Iterable[str] | Mapping[str, Formula]) -> dict[str, S
         pairs = [_split(text) for text in ([sources] if isinstance(sources, str) else sources)]
     settings: dict[str, Setting] = {}
     for name, source in pairs:
-        setting = source if isinstance(source, Setting) else read_setting(name, source)
+        setting = source if isinstance(source, Setting) else _read_setting(name, source)
         if settings.setdefault(setting.name, setting) != setting:
             raise InputError(f"'{setting.name}' is set twice")
     return settings
@@ -148,7 +148,7 @@ def require_known(settings: Settings, known: Collection[str]) -> None:
                 raise InputError(cause, (str(setting),))
 
 
-def without_range(given: Iterable[Relation], names: Iterable[str]) -> list[Relation]:
+def _without_range(given: Iterable[Relation], names: Iterable[str]) -> list[Relation]:
     """Drop each link that compares one of `names` with a number. Links between variables stay."""
     replaced = set(map(variable, names))
 
@@ -173,7 +173,7 @@ def apply_to_claim(settings: Settings, claim: Claim) -> Claim:
     definitions = dict(claim.let)
     values = {name: s.value for name, s in mine.items() if s.value and name in definitions}
     ranged = [name for name in mine if name not in values]
-    given = without_range(claim.given, ranged) + [r for name in ranged for r in mine[name].relations]
+    given = _without_range(claim.given, ranged) + [r for name in ranged for r in mine[name].relations]
     let = [(name, values.get(name, body)) for name, body in definitions.items() if name not in ranged]
     use = [apply_to_claim(settings, lemma) for lemma in claim.use]
     return Claim(

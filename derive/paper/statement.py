@@ -30,7 +30,7 @@ def words(source: Words) -> tuple[str, ...]:
     return tuple(source.split() if isinstance(source, str) else source)
 
 
-def check_id(name: str) -> str:
+def _check_id(name: str) -> str:
     if not re.fullmatch(r"[^\s/@]+", name):
         raise InputError(f"'{name}' cannot be a name here: it must be one word, without / or @")
     return name
@@ -49,7 +49,7 @@ class Statement:
     """Made by `Paper.statement`. Prose may hold LaTeX between dollar signs."""
 
     def __init__(self, paper: Paper, id: str, title: str, text: str, section: str) -> None:
-        self.paper, self.id, self.title, self.text, self.section = paper, check_id(id), title, text, section
+        self.paper, self.id, self.title, self.text, self.section = paper, _check_id(id), title, text, section
         self.equations: dict[str, str] = {}
         self.rates: dict[str, Rate] = {}
         self.bounds: list[Bound] = []
@@ -257,7 +257,7 @@ class Statement:
         self._resolved.clear()
 
     def _add(self, draft: Draft) -> None:
-        if check_id(draft.name) in self._drafts:
+        if _check_id(draft.name) in self._drafts:
             raise InputError(f"{self.id} has two steps named '{draft.name}'")
         if draft.route and draft.route not in self.routes:
             raise InputError(f"there is no route '{draft.route}'{suggestion(draft.route, self.routes)}")

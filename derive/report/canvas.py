@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
-from derive.formula.latex_printer import to_latex
+from derive.formula.latex.printer import to_latex
 from derive.formula.reading import Formula, read_expression
 from derive.numeric.point import Number, excludes_zero, scientific
 from derive.report.files import SIGNATURE

@@ -15,8 +15,9 @@ from derive.formula.tree import Expr, number, variable
 from derive.numeric.point import Number, Undecided, Undefined, value_at
 from derive.numeric.value import evaluate
 from derive.paper.certainty import surely_true
-from derive.paper.model import Constant, Statement
+from derive.paper.parts import Constant
 from derive.paper.settings import Setting
+from derive.paper.statement import Statement
 from derive.report.canvas import doubles, math_label, paper_axes, shade
 
 STEPS = 120

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from derive.formula.latex_printer import escape, to_latex
+from derive.formula.latex.printer import to_latex
+from derive.formula.latex.text import escape
 from derive.formula.tree import Relation, variable
 from derive.paper.constants import ConstantValue, Extreme, Number, safe_text
-from derive.paper.model import Constant
+from derive.paper.parts import Constant
 from derive.report.tables import csv_text, decimal_to_latex, latex_table
 from derive.report.terminal import printable
 

@@ -8,7 +8,8 @@ from itertools import product
 
 import numpy as np
 
-from derive.formula.latex_printer import escape, to_latex
+from derive.formula.latex.printer import to_latex
+from derive.formula.latex.text import escape
 from derive.formula.tree import Expr, variable
 from derive.paper.grid import Column, Grid, Texts
 from derive.report.constants import identity

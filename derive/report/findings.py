@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from derive.errors import suggestion
 from derive.formula.claim import Claim
 from derive.formula.tree import Expr, variable
-from derive.paper.model import Statement, Status
 from derive.paper.outcome import Outcome
+from derive.paper.parts import Status
+from derive.paper.statement import Statement
 from derive.search.explain import Line, Part, explain
 from derive.search.result import Result, Verdict
 

@@ -9,12 +9,14 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from derive.formula.claim import Claim
-from derive.formula.latex_printer import to_latex
+from derive.formula.latex.printer import to_latex
 from derive.formula.tree import Expr, Relation, variable
-from derive.paper.model import Paper, Statement, Status
+from derive.paper.model import Paper
 from derive.paper.outcome import ERROR, FAILING, UNSETTLED, Outcome, tally
+from derive.paper.parts import Status
 from derive.paper.prose import plain
 from derive.paper.runner import Options
+from derive.paper.statement import Statement
 from derive.report.files import SIGNATURE
 from derive.report.findings import findings, reasoning, standing
 from derive.report.graph import Node, graph_svg

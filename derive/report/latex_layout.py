@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from derive.formula.latex_names import DECORATIONS, LETTERS, UNICODE_COMMANDS, VARIANTS
-from derive.formula.latex_printer import escape, to_latex
+from derive.formula.latex.names import DECORATIONS, LETTERS, VARIANTS
+from derive.formula.latex.printer import to_latex
+from derive.formula.latex.text import UNICODE_COMMANDS, escape
 from derive.formula.tree import Expr, Relation
 from derive.paper.prose import pieces
 
@@ -50,7 +51,7 @@ def _nesting(token: str) -> int:
     )
 
 
-def is_plain_mathematics(latex: str) -> bool:
+def _is_plain_mathematics(latex: str) -> bool:
     """Whether it is balanced and has only standard symbols, so that it cannot run code or break out."""
     opened = []
     for token in _TOKEN.findall(latex):
@@ -65,7 +66,7 @@ def is_plain_mathematics(latex: str) -> bool:
 
 def usable_notation(notation: Notation) -> Notation:
     return {
-        name: latex if is_plain_mathematics(latex) else rf"\text{{{escape(latex)}}}"
+        name: latex if _is_plain_mathematics(latex) else rf"\text{{{escape(latex)}}}"
         for name, latex in notation.items()
     }
 
@@ -83,7 +84,7 @@ def prose(source: str) -> str:
     """What stands between dollar signs is mathematics if it is plainly that, and otherwise text too."""
     return "".join(
         inline(" ".join(piece.split()))
-        if marked and is_plain_mathematics(piece)
+        if marked and _is_plain_mathematics(piece)
         else text(f"${piece}$" if marked else piece)
         for marked, piece in pieces(source)
     )

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.formula.claim import Claim
-from derive.formula.latex_printer import to_latex
+from derive.formula.latex.printer import to_latex
 from derive.formula.tree import Expr, Relation, variable
-from derive.paper.model import Constant, Statement
 from derive.paper.outcome import Outcome, tally
-from derive.paper.parts import distinct
+from derive.paper.parts import Constant, distinct
+from derive.paper.statement import Statement
 from derive.report.findings import findings, standing
 from derive.report.latex_layout import FIT, displayed, formula, inline, prose, sentence, text, usable_notation
 from derive.report.latex_values import (

@@ -8,15 +8,16 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from derive.formula.latex_printer import escape, to_latex
+from derive.formula.latex.printer import to_latex
+from derive.formula.latex.text import escape
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, replace, variable
 from derive.kernel.terms import canonical
 from derive.numeric.point import Undecided, Undefined, value_at
 from derive.paper.certainty import surely_true
-from derive.paper.model import Constant, ConstantKind, Paper
+from derive.paper.model import Paper
 from derive.paper.outcome import Outcome
-from derive.paper.parts import distinct
+from derive.paper.parts import Constant, ConstantKind, distinct
 from derive.report.latex_layout import FIT, displayed, prose, text, usable_notation
 from derive.search.explain import Line
 from derive.solve.rates import Rate

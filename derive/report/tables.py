@@ -7,7 +7,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from derive.formula.latex_printer import escape
+from derive.formula.latex.text import escape
 from derive.report.files import SIGNATURE
 
 _NUMBER = re.compile(r"-(inf|[\d.]+(e[-+]?\d+)?(/\d+)?)")

@@ -40,7 +40,7 @@ class Result:
     reason: str = ""  # unknown: why
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import claim_to_latex, to_latex
+        from derive.formula.latex.printer import claim_to_latex, to_latex
         from derive.formula.tree import variable
 
         point = ",\\ ".join(

@@ -97,7 +97,7 @@ class Best(Answer):
         return "\n".join(lines)
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import to_latex
+        from derive.formula.latex.printer import to_latex
 
         return self.stating_in_latex(rf"\text{{{self.kind} }} {to_latex(variable(self.problem.unknown))}")
 

@@ -98,7 +98,7 @@ class Existence(Answer):
         return self.obstacle or f"no {'constant' if order else 'threshold'} was proved in the time allowed"
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import to_latex
+        from derive.formula.latex.printer import to_latex
 
         shown = r",\quad ".join(map(to_latex, self.established or [self.problem.setting.show]))
         return rf"${shown} \qquad \textbf{{{self.verdict}}}$"

@@ -82,7 +82,7 @@ class Extremum(Answer):
         return "\n".join(filter(None, lines))
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex_printer import to_latex
+        from derive.formula.latex.printer import to_latex
 
         where = r",\ ".join(map(to_latex, (*self.problem.setting.given, *self.restrictions)))
         return self.stating_in_latex(

@@ -13,7 +13,7 @@ Bound = Expr | float
 
 
 def bound_to_latex(bound: Bound) -> str:
-    from derive.formula.latex_printer import to_latex
+    from derive.formula.latex.printer import to_latex
 
     return to_latex(bound) if isinstance(bound, Expr) else "\\infty" if bound == math.inf else "-\\infty"
 

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derive.formula.claim import Claim
-from derive.formula.latex_names import standard_name
-from derive.formula.latex_printer import claim_to_latex, escape, to_latex
-from derive.formula.latex_reader import parse_latex_expression, parse_latex_relation
+from derive.formula.latex.names import standard_name
+from derive.formula.latex.printer import claim_to_latex, to_latex
+from derive.formula.latex.reader import parse_latex_expression, parse_latex_relation
+from derive.formula.latex.text import escape
 from derive.formula.text_reader import parse_expression
 from derive.formula.tree import NEGATED, PI, UNARY_FUNCTIONS, E, Expr, Relation, call, fold, number, variable
 

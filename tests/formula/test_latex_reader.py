@@ -1,7 +1,7 @@
 import pytest
 
 from derive.errors import InputError
-from derive.formula.latex_reader import parse_latex_expression, parse_latex_relation
+from derive.formula.latex.reader import parse_latex_expression, parse_latex_relation
 from derive.formula.text_reader import parse_expression, parse_relation
 
 

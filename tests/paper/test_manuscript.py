@@ -5,7 +5,7 @@ import pytest
 
 from derive.errors import InputError
 from derive.formula.claim import Claim
-from derive.formula.latex_printer import claim_to_latex
+from derive.formula.latex.printer import claim_to_latex
 from derive.paper.manuscript.document import load_manuscript
 from derive.solve.existence import EventualProblem, OrderProblem
 

@@ -5,8 +5,9 @@ import pytest
 
 from derive import Claim
 from derive.paper import runner
-from derive.paper.model import Entry, Paper
+from derive.paper.model import Paper
 from derive.paper.outcome import Outcome, exit_status
+from derive.paper.parts import Entry
 from derive.paper.pool import Job
 from derive.paper.runner import Options, run_tasks, tasks_of
 from derive.report.json_lines import json_line

@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass, field
 
 from derive.errors import InputError
-from derive.formula.latex_grammar import ambiguous
-from derive.formula.latex_layout import GAP, ROW, word_of
-from derive.formula.latex_names import standard_name
-from derive.formula.latex_reader import DOTS, RELATIONS, Reading, refuse_decimal_comma, trimmed
-from derive.formula.latex_tokens import Token, Unreadable, joined, quoted, split, tokenize
+from derive.formula.latex.grammar import ambiguous
+from derive.formula.latex.layout import GAP, ROW, word_of
+from derive.formula.latex.names import standard_name
+from derive.formula.latex.reader import DOTS, RELATIONS, Reading, refuse_decimal_comma, trimmed
+from derive.formula.latex.tokens import Token, Unreadable, joined, quoted, split, tokenize
 from derive.formula.text_reader import RELATIONS as PASTED_RELATIONS
 from derive.formula.text_reader import parse_relation
 from derive.formula.tree import Expr, Relation, number, variable
@@ -86,7 +86,7 @@ def _rises_once(tokens: list[Token]) -> bool:
     return sum(sign.text in ("<", r"\le", "≤") for sign in split(tokens, _SIGNS)[1]) == 1
 
 
-def in_standard_names(relation: Relation) -> Relation:
+def _in_standard_names(relation: Relation) -> Relation:
     """Plain text names variables as the manuscript's formulas do: eps is epsilon, and p1 is p_1."""
     renamed = {name: standard for name in relation.variables if (standard := standard_name(name)) != name}
     return relation.replace({variable(a): variable(b) for a, b in renamed.items()}) if renamed else relation
@@ -96,7 +96,7 @@ def plain_relations(text: str, at: int) -> list[Relation]:
     listed = re.sub(r"\band\b", ", ", text)
     items = map(joined, _listed(tokenize(listed, at), {",", ";"})) if re.search("[,;]", listed) else [text]
     try:
-        return [in_standard_names(parse_relation(item.strip())) for item in items]
+        return [_in_standard_names(parse_relation(item.strip())) for item in items]
     except InputError as error:
         raise Unreadable(f"{error.cause}, in '{text[:60]}'", at) from None
 

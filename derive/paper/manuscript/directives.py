@@ -6,11 +6,11 @@ import re
 from dataclasses import dataclass, field
 
 from derive.errors import InputError, suggestion
-from derive.formula.latex_layout import without_layout
-from derive.formula.latex_names import standard_name
-from derive.formula.latex_reader import Reading
-from derive.formula.latex_terms import Term, with_terms_named
-from derive.formula.latex_tokens import Token, Unreadable, tokenize
+from derive.formula.latex.layout import without_layout
+from derive.formula.latex.names import standard_name
+from derive.formula.latex.reader import Reading
+from derive.formula.latex.terms import Term, with_terms_named
+from derive.formula.latex.tokens import Token, Unreadable, tokenize
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.reading import read_name
 from derive.paper.manuscript.conditions import Conditions, plain_relations, read_conditions, read_names

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from derive.formula.latex_grammar import ambiguous
-from derive.formula.latex_layout import GAP, ROW, THIN, word_of
-from derive.formula.latex_lexer import NAME_IT, Lexer
-from derive.formula.latex_reader import IMPLICATIONS, RELATIONS, continues, refuse_decimal_comma, trimmed
-from derive.formula.latex_tokens import Token, Unreadable, joined, outermost, quoted, split
+from derive.formula.latex.grammar import ambiguous
+from derive.formula.latex.layout import GAP, ROW, THIN, word_of
+from derive.formula.latex.lexer import NAME_IT, Lexer
+from derive.formula.latex.reader import IMPLICATIONS, RELATIONS, continues, refuse_decimal_comma, trimmed
+from derive.formula.latex.tokens import Token, Unreadable, joined, outermost, quoted, split
 from derive.paper.manuscript.conditions import CONDITION_WORDS, prose_of
 
 _PUNCTUATION = (",", ";")

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derive.errors import InputError, suggestion
-from derive.formula.latex_reader import ORDERS, Reading
-from derive.formula.latex_tokens import Unreadable, joined
+from derive.formula.latex.reader import ORDERS, Reading
+from derive.formula.latex.tokens import Unreadable, joined
 from derive.formula.tree import Expr, Relation
 from derive.paper.manuscript.conditions import Conditions
 from derive.paper.manuscript.directives import Check, Directive, Directives, read_all
 from derive.paper.manuscript.links import Link, item_of, read_display
 from derive.paper.manuscript.source import Comment, Heading, Mathematics, Source
-from derive.paper.model import Entry, Paper
+from derive.paper.model import Paper
+from derive.paper.parts import Entry
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Any
 
 from derive.errors import InputError
 from derive.formula.claim import Claim
-from derive.formula.latex_grammar import ambiguous
-from derive.formula.latex_layout import without_layout
-from derive.formula.latex_reader import DEFINITIONS, ORDERS, RELATIONS, Reading, comparison
-from derive.formula.latex_terms import Term, with_terms_named
-from derive.formula.latex_tokens import Stream, Token, Unreadable, joined, split
+from derive.formula.latex.grammar import ambiguous
+from derive.formula.latex.layout import without_layout
+from derive.formula.latex.reader import DEFINITIONS, ORDERS, RELATIONS, Reading, comparison
+from derive.formula.latex.terms import Term, with_terms_named
+from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, split
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.text_reader import INFINITY, chain_of
 from derive.formula.tree import Expr, Relation, variable

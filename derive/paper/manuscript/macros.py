@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.formula.latex_layout import FIT
-from derive.formula.latex_tokens import Stream, Token, Unreadable, braced, joined, tokenize
+from derive.formula.latex.layout import FIT
+from derive.formula.latex.tokens import Stream, Token, Unreadable, braced, joined, tokenize
 
 MAX_EXPANDED_TOKENS = 20_000  # in one formula
 

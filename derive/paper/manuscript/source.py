@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derive.errors import InputError
-from derive.formula.latex_tokens import Stream, Token, Unreadable, joined, tokenize
+from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, tokenize
 from derive.formula.limits import MAX_CHARACTERS
 from derive.paper.manuscript.macros import DEFINERS, Macro, Macros, definitions, endless
 from derive.paper.storage import read_source

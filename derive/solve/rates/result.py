@@ -32,7 +32,7 @@ def describe(alternatives: Alternatives, write: Callable[[Relation], str] = str,
 
 
 def alternatives_to_latex(alternatives: Alternatives, notation: Notation | None = None) -> str:
-    from derive.formula.latex_printer import to_latex
+    from derive.formula.latex.printer import to_latex
 
     return describe(alternatives, lambda relation: to_latex(relation, notation), r" \text{{ {} }} ")
 
@@ -137,7 +137,8 @@ class Rate:
 
     def to_latex(self, notation: Notation | None = None) -> str:
         """The order, with `cases` if it has several regimes. It needs amsmath."""
-        from derive.formula.latex_printer import escape, to_latex
+        from derive.formula.latex.printer import to_latex
+        from derive.formula.latex.text import escape
 
         if not self.solved:
             return rf"\text{{{escape(self.summary)}}}"
@@ -151,7 +152,7 @@ class Rate:
 
     def subject_to_latex(self, notation: Notation | None = None) -> str:
         """What has this order: the infimum of the formula, or the fixed point."""
-        from derive.formula.latex_printer import to_latex
+        from derive.formula.latex.printer import to_latex
 
         formula = to_latex(self.problem.minimize, notation)
         if self.problem.equation or not self.problem.over:

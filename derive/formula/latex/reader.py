@@ -10,11 +10,11 @@ from itertools import pairwise
 from typing import TypeVar
 
 from derive.errors import InputError
-from derive.formula.latex_doubts import Side
-from derive.formula.latex_grammar import ambiguous, parse
-from derive.formula.latex_layout import GAP, ROW, THIN, without_layout
-from derive.formula.latex_lexer import Lexer
-from derive.formula.latex_tokens import Token, Unreadable, joined, outermost, quoted, split, tokenize
+from derive.formula.latex.doubts import Side
+from derive.formula.latex.grammar import ambiguous, parse
+from derive.formula.latex.layout import GAP, ROW, THIN, without_layout
+from derive.formula.latex.lexer import Lexer
+from derive.formula.latex.tokens import Token, Unreadable, joined, outermost, quoted, split, tokenize
 from derive.formula.limits import check_length
 from derive.formula.text_reader import chain_of
 from derive.formula.tree import Expr, Relation

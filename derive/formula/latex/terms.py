@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from derive.formula.latex_layout import GAP, ROW, THIN, word_of
-from derive.formula.latex_lexer import TERM
-from derive.formula.latex_names import DECORATIONS
-from derive.formula.latex_tokens import CLOSERS, Token, Unreadable, outermost, quoted
+from derive.formula.latex.layout import GAP, ROW, THIN, word_of
+from derive.formula.latex.lexer import TERM
+from derive.formula.latex.names import DECORATIONS
+from derive.formula.latex.tokens import CLOSERS, Token, Unreadable, outermost, quoted
 
 _SAME = {r"\lvert": "|", r"\rvert": "|", r"\mid": "|"}
 _TAKES_NEXT_TOKEN = {"_", r"\mathbb", r"\mathbf", *("\\" + command for command in DECORATIONS.values())}

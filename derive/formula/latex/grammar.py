@@ -12,8 +12,8 @@ from lark import Lark, Transformer, UnexpectedToken
 from lark import Token as Lexeme
 from lark.lexer import Lexer
 
-from derive.formula.latex_lexer import NAME_IT
-from derive.formula.latex_tokens import Unreadable
+from derive.formula.latex.lexer import NAME_IT
+from derive.formula.latex.tokens import Unreadable
 from derive.formula.limits import literal, within_limits
 from derive.formula.text_reader import INFINITY
 from derive.formula.tree import PI, E, Expr, call, number, replace, variable

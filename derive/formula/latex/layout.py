@@ -10,8 +10,8 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from derive.formula.latex_names import UNICODE_COMMANDS
-from derive.formula.latex_tokens import Stream, Token, Unreadable, braced, check_groups, joined
+from derive.formula.latex.text import UNICODE_COMMANDS
+from derive.formula.latex.tokens import Stream, Token, Unreadable, braced, check_groups, joined
 
 GAP, ROW, THIN = r"\quad", "\\\\", r"\,"
 

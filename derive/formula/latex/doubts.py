@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterator
 
 from lark import Token as Lexeme
 
-from derive.formula.latex_grammar import ambiguous
-from derive.formula.latex_lexer import FUNCTIONS, NAME_IT, TERM, Lexer
-from derive.formula.latex_names import LETTERS, is_function_letter
-from derive.formula.latex_tokens import Unreadable
+from derive.formula.latex.grammar import ambiguous
+from derive.formula.latex.lexer import FUNCTIONS, NAME_IT, TERM, Lexer
+from derive.formula.latex.names import LETTERS, is_function_letter
+from derive.formula.latex.tokens import Unreadable
 
 _BRACKETS = ("(", "[", r"\{")
 _STARTS_OPERAND = ("NAME", "FUNCTION", "PAIR", "ROOT", "OPEN", "BEGIN")

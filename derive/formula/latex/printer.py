@@ -8,14 +8,14 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from derive.formula.latex_names import escape, is_function_letter, name_to_latex, spelled_out, standard_name
+from derive.formula.latex.names import is_function_letter, name_to_latex, standard_name
+from derive.formula.latex.text import spelled_out
 from derive.formula.text_printer import decimal_text
 from derive.formula.tree import Expr, Relation, number, rational
 
 if TYPE_CHECKING:
     from derive.formula.claim import Claim
 
-__all__ = ["claim_to_latex", "escape", "to_latex"]
 
 Notation = Mapping[str, str]  # a variable's name, and the LaTeX to write for it
 

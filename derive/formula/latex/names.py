@@ -1,10 +1,10 @@
-r"""How a name is written in LaTeX: theta_hat_n is \hat{\theta}_{n}. And how text stays text."""
+r"""How a name is written in LaTeX: theta_hat_n is \hat{\theta}_{n}."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 
+from derive.formula.latex.text import spelled_out
 from derive.formula.names import GREEK
 
 LETTERS = frozenset(GREEK.values()) | {"ell"}
@@ -21,42 +21,11 @@ DECORATIONS = {
 MARKS = {"star": "*", "dagger": r"\dagger"}
 # A part of a name that is a sign in its subscript: x_n_plus_1 is x_{n+1}.
 INDEX_SIGNS = {"plus": "+", "minus": "-", "over": "/", "to": ":", "infty": r"\infty "}
-UNICODE_COMMANDS = {
-    "≤": "le", "⩽": "le", "≦": "le", "≥": "ge", "⩾": "ge", "≧": "ge", "≠": "ne", "≲": "lesssim",
-    "≳": "gtrsim", "≍": "asymp", "×": "times", "·": "cdot", "⋅": "cdot", "∗": "ast", "÷": "div",
-    "∞": "infty", "∨": "vee", "∧": "wedge", "⌈": "lceil", "⌉": "rceil", "⌊": "lfloor", "⌋": "rfloor",
-    "∈": "in", "→": "to", "≈": "approx", "±": "pm", "∆": "Delta", "ℓ": "ell", "ϵ": "epsilon", "ϕ": "phi",
-    **GREEK,
-}  # fmt: skip
-_ESCAPED = {
-    **{c: "\\" + c for c in "&%$#_{}"},
-    **{c: rf"\ensuremath{{\{command}}}" for c, command in UNICODE_COMMANDS.items()},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "`": r"\textasciigrave{}",
-    "−": r"\ensuremath{-}", "√": r"\ensuremath{\surd}",
-}  # fmt: skip
-_ACCENTED = re.compile("[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]")
 _FUNCTION_LETTERS = frozenset("f g h o E F G H O P phi psi ell Gamma Theta Omega Phi Psi varphi".split())  # noqa: SIM905
 _NUMBERED = re.compile(r"([A-Za-z]+)([0-9]+)")
 
 
-def _escaped(character: str) -> str:
-    if character in _ESCAPED:
-        return _ESCAPED[character]
-    if character.isspace():
-        return " "
-    accented = ord(character) < 0x180 and _ACCENTED.fullmatch(unicodedata.normalize("NFD", character))
-    if " " < character <= "~" or accented or character in "ßæÆøØœŒłŁ–—‘’“”§…°²³¹":
-        return character
-    return f"(U+{ord(character):04X})"
-
-
-def escape(text: str) -> str:
-    """Text for pdflatex. A character that its standard fonts lack is shown by its code, as (U+4E2D)."""
-    return "".join(map(_escaped, unicodedata.normalize("NFC", text)))
-
-
-def is_letter(word: str) -> bool:
+def _is_letter(word: str) -> bool:
     return (len(word) == 1 and word.isascii() and word.isalpha()) or word in LETTERS or word in VARIANTS
 
 
@@ -72,7 +41,7 @@ def _parts(name: str) -> tuple[str, list[str], list[str], list[str], str]:
     base, *rest = stem.split("_")
     if not base or "" in rest:
         return stem, [], [], [], primes
-    if (numbered := _NUMBERED.fullmatch(base)) and is_letter(numbered[1]):
+    if (numbered := _NUMBERED.fullmatch(base)) and _is_letter(numbered[1]):
         base, rest = numbered[1], [numbered[2], *rest]
     index = [part for part in rest if part not in DECORATIONS and part not in MARKS]
     return base, [p for p in rest if p in DECORATIONS], [p for p in rest if p in MARKS], index, primes
@@ -85,19 +54,10 @@ def standard_name(name: str) -> str:
     return "_".join(VARIANTS[part][1] if part in VARIANTS else part for part in parts) + primes
 
 
-def spelled_out(name: str, font: str = "it") -> str:
-    if name.isascii():
-        return rf"\math{font}{{{escape(name)}}}"
-    letters = "".join(
-        c if c.isascii() else _escaped(c) if c not in _ESCAPED else f"(U+{ord(c):04X})" for c in name
-    )
-    return rf"\text{font}{{{letters.replace('_', escape('_'))}}}"
-
-
 def _word(word: str, font: str) -> str:
     if word in LETTERS or word in VARIANTS:
         return "\\" + (VARIANTS[word][0] if word in VARIANTS else word)
-    if is_letter(word) or re.fullmatch("[0-9]+[A-Za-z]?", word):
+    if _is_letter(word) or re.fullmatch("[0-9]+[A-Za-z]?", word):
         return word
     return rf"\{word}" if word in ("min", "max") and font == "rm" else spelled_out(word, font)
 

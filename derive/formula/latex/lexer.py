@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from lark import Token as Lexeme
 
 from derive.errors import suggestion
-from derive.formula.latex_layout import GAP, ROW, THIN, word_of
-from derive.formula.latex_names import DECORATIONS, INDEX_SIGNS, LETTERS, MARKS, VARIANTS
-from derive.formula.latex_tokens import Stream, Token, Unreadable, joined, quoted
+from derive.formula.latex.layout import GAP, ROW, THIN, word_of
+from derive.formula.latex.names import DECORATIONS, INDEX_SIGNS, LETTERS, MARKS, VARIANTS
+from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, quoted
 from derive.formula.limits import MAX_DEPTH
 
 TERM = r"\term"  # the command of the word token that stands for an opaque term

@@ -1,0 +1,1 @@
+"""LaTeX: `printer` writes it, and `reader` reads it by way of `tokens`, `layout`, `lexer` and `grammar`."""
