@@ -111,7 +111,7 @@ def complexity(goal: Goal) -> float:
     found = {a for term in terms for a in atoms(term)}
     functions = {a for term in terms for a in transcendental(term)}
     nested = [a for a in functions if a.op != "exp" and transcendental(a.args[0])]
-    size = max(term.size for term in terms) + goal.target.term.size
+    size = 1.6 * max(term.size for term in terms) + 0.4 * goal.target.term.size
     return (
         0.12 * len(goal.variables)
         + 0.05 * (len(functions) + len(nested))

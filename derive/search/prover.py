@@ -13,6 +13,7 @@ from derive.formula.claim import Claim
 from derive.kernel.domain import is_trivial
 from derive.kernel.goal import FALSE, Fact, Goal, ProofError
 from derive.kernel.proof import Proof, Step, starting_goals
+from derive.kernel.terms import negate
 from derive.search.clock import Clock, running
 from derive.search.cloud import SIZE, Cloud, Clouds
 from derive.search.draft import FORCED, Draft, FalseGoal, Later, Move, Moves, Technique, complexity
@@ -23,7 +24,7 @@ EVIDENT = Step("evident")
 REPETITION = 0.08  # for each open goal that has the same target
 PREFERRED = 0.06  # a move this cheap sets the goal's other techniques aside for a while
 SET_ASIDE = 0.25
-DOUBTED = 1.0  # for a goal that had to be taken on although a sample fails it
+DOUBTED = 1.0
 SUNK = 0.3
 NEXT_MOVE = 0.005  # each further move of one technique waits a little longer
 
@@ -65,6 +66,13 @@ class _Attempt:
     @property
     def current(self) -> _Node | None:
         return next((child for child in reversed(self.children) if not child.proof), None)
+
+
+def _is_doubtful(node: _Node) -> bool:
+    """A sample fails it; or it is strict where a hypothesis is weak, and doubles miss the tie."""
+    term, operator = node.goal.target
+    weak = {Fact(term, ">="), Fact(negate(term), ">=")} if operator in (">", "!=") else set()
+    return not node.cloud.allows(node.goal.target) or not weak.isdisjoint(node.goal.hypotheses)
 
 
 class ProofSearch:
@@ -202,7 +210,7 @@ class ProofSearch:
                 node.agenda.append((0.0, next(self._order), hinted(self._claim, node.goal, node.cloud)))
             techniques, is_tidy = techniques_for(node.goal, node.cloud)
             node.looks = complexity(node.goal) if is_tidy else min(parent_looks, complexity(node.goal))
-            node.looks += 0 if node.cloud.allows(node.goal.target) else DOUBTED
+            node.looks += DOUBTED if _is_doubtful(node) else 0
             if is_tidy:
                 alike = self._alike.setdefault(node.goal.target, [])
                 node.looks += REPETITION * min(

@@ -148,7 +148,9 @@ def _moves(begin: Draft, cloud: Cloud, name: str) -> Moves:
     if side:
         points = ends(goal, cloud, name, side)
         for rank, point in enumerate(points[:4]):
-            extra = 0.1 * rank + (point.size / 150 if point else 0)
+            # Moving to the only stated bound loses nothing.
+            only = [b.value for b in bounds(goal, name) if b.side == side and b.value.variables] == [point]
+            extra = -0.07 if only else 0.1 * rank + (point.size / 150 if point else 0)
             yield Later(dearer(towards(begin, cloud, name, point, side), extra), extra)
     if not side or not cloud.judges:
         plain = list(_towards_first(begin, cloud, name, plain_points(goal.target.term, name)))

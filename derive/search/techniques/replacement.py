@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from derive.formula.tree import PI, Expr, number, replace, subexpressions
+from derive.formula.tree import Expr, number, replace, subexpressions
 from derive.kernel.calculus_rules import affine_parts
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal, fact
@@ -38,23 +38,6 @@ TWO = number(2)
 MAX_MOVES = 6
 
 
-def _stirling(u: Expr) -> Iterator[Expr]:
-    """Bounds on log(gamma(u)), the plainest first."""
-    for a, shift in ((subtract(u, ONE), ZERO), (u, function("log", u))):
-        leading = add(
-            multiply(add(a, HALF), function("log", a)),
-            negate(a),
-            negate(shift),
-            multiply(HALF, function("log", multiply(TWO, PI))),
-        )
-        first = divide(ONE, multiply(number(12), a))
-        yield from (
-            leading,
-            add(leading, first),
-            add(leading, first, divide(number(-1), multiply(number(360), power(a, number(3))))),
-        )
-
-
 def _standard_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
     """Terms that often lie to one side of the part, each with a cost for what it loses."""
     u = part.args[0]
@@ -67,8 +50,6 @@ def _standard_bounds(part: Expr, goal: Goal) -> Iterator[tuple[Expr, float]]:
             yield from ((part.args[0], 0.15), (part.args[1], 0.15), (add(*part.args), 0.5))
         case "abs":
             yield add(*[function("abs", linear([p])) for p in summands(u).items()]), 0.4
-        case "log" if u.op == "gamma":
-            yield from ((bound, 0.15) for bound in _stirling(u.args[0]))
         case "log":
             yield from (
                 (subtract(u, ONE), 0.45),
@@ -160,7 +141,11 @@ def replace_by_bound(goal: Goal, cloud: Cloud) -> Moves:
     if not goal.target.is_inequality or term.size > 400:
         return
     for part in subexpressions(term):
-        if part is term or not part.variables or not (part in atoms(term) or part.op == "add"):
+        if (
+            (part is term and part.op == "add")
+            or not part.variables
+            or not (part in atoms(term) or part.op == "add")
+        ):
             continue
         for bound, cost in (
             *_stated_bounds(part, goal),

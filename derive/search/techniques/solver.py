@@ -32,6 +32,11 @@ def _definitions(goal: Goal) -> list[Instance]:
     for node in nodes:
         if node.op in ("abs", "min", "max", "floor", "ceil"):
             found.append(Instance(node.op, node.args))
+        elif node.op == "log" and node.args[0].op == "gamma" and node.variables:
+            u = node.args[0].args[0]
+            found.append(
+                Instance("Stirling", (subtract(u, ONE) if context(goal).sign(subtract(u, ONE)) > 0 else u,))
+            )
         elif node.op == "sin" and function("cos", *node.args) in nodes:
             found.append(Instance("circle", node.args))
         elif node.op == "erf" and function("erfc", *node.args) in nodes:
@@ -41,13 +46,11 @@ def _definitions(goal: Goal) -> list[Instance]:
 
 def _candidates(goal: Goal, cloud: Cloud) -> Iterator[Instance]:
     """Tangents and comparisons among the goal's own atoms, the plainest first."""
-    nodes, known = list(subexpressions(*all_terms(goal))), context(goal)
+    nodes = list(subexpressions(*all_terms(goal)))
     moving = {
         op: [n.args[0] for n in nodes if n.op == op and n.variables]
-        for op in ("exp", "log", "erf", "erfc", "atan", "floor", "ceil", "sin", "cos", "gamma")
+        for op in ("exp", "log", "erf", "erfc", "atan", "floor", "ceil", "sin", "cos")
     }
-    for u in moving["gamma"]:
-        yield from (Instance("Stirling", (a,)) for a in (subtract(u, ONE), u) if known.sign(a) > 0)
     yield from (Instance("sine sign", (u,)) for u in moving["sin"])
     yield from (Instance("cosine sign", (u,)) for u in moving["cos"])
     yield from (Instance("exp tangent", (u,)) for u in moving["exp"])
@@ -133,7 +136,12 @@ def _needs_axioms(goal: Goal, cloud: Cloud, functions: list[Expr]) -> bool:
 def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
     functions = [a for term in all_terms(goal) for a in transcendental(term) if a.op not in ("floor", "ceil")]
     effort, seconds = EFFORT[level]
-    if functions and not level and _needs_axioms(goal, cloud, functions):
+    if (
+        functions
+        and not level
+        and not any(a.op == "gamma" for a in functions)
+        and _needs_axioms(goal, cloud, functions)
+    ):
         return
     methods = ["cells"]
     if level and not (level == 1 and functions):
