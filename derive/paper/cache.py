@@ -23,8 +23,8 @@ from derive.formula.tree import Expr
 from derive.kernel.proof import verify
 from derive.kernel.witness import certify
 from derive.paper.storage import replace_file
-from derive.search.counterexample import result_at
 from derive.search.decide import decide
+from derive.search.refutation import result_at
 from derive.search.result import Result, Verdict
 
 Record = dict[str, Any]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from derive.formula.tidy import tidy
-from derive.formula.tree import Expr, Relation, number, variable
+from derive.formula.tree import FUNCTIONS, Expr, Relation, number, subexpressions, variable
 from derive.kernel.axioms import Instance
 from derive.kernel.context import context
 from derive.kernel.goal import FALSE, Fact, Goal, fact
@@ -237,6 +237,13 @@ def _is_routine(step: Step) -> bool:
     return step.rule in (*_SILENT, "evident", "factor", "rewrite") and all(map(_is_routine, step.then))
 
 
+def _looks_different(stated: Expr, rewritten: Expr) -> bool:
+    before, after = (
+        [n for n in subexpressions(tidy(term)) if n.op in FUNCTIONS] for term in (stated, rewritten)
+    )
+    return sorted(n.op for n in before) != sorted(n.op for n in after)
+
+
 def explain(proof: Proof) -> list[Line]:
     teller, lines = _Teller(), list[Line]()
     goals = starting_goals(proof.claim, proof.vacuous)
@@ -244,7 +251,8 @@ def explain(proof: Proof) -> list[Line]:
     for index, (goal, step) in enumerate(zip(goals, proof.steps, strict=True)):
         if len(goals) == 1:
             lines += [Line(0, ("No point meets the hypotheses.",))] * proof.vacuous
-            if (rewritten := _tidied(goal, step)[0].target) != goal.target and rewritten.term is not ZERO:
+            rewritten = _tidied(goal, step)[0].target
+            if rewritten.term is not ZERO and _looks_different(goal.target.term, rewritten.term):
                 lines.append(Line(0, ("Simplified, the claim is ", shown(rewritten), ".")))
             lines += teller.steps(goal, step, 0)
         else:
