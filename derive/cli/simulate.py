@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from os import cpu_count
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from derive import classification
 from derive.cli import options
+from derive.paper.pool import available_cores
 from derive.report.terminal import Progress
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def run(
     jobs: int | None,
     no_tilt: bool,
 ) -> Experiment:
-    with Progress(100) as bar, ThreadPoolExecutor(jobs or cpu_count()) as executor:
+    with Progress(100) as bar, ThreadPoolExecutor(jobs or available_cores()) as executor:
 
         def show(percent: int, _total: int) -> None:
             while bar.done < percent:

@@ -62,7 +62,7 @@ class Lost:
     seconds: float
 
 
-def _available_cores() -> int:
+def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
@@ -196,7 +196,7 @@ def run_jobs(
     busy: list[_Worker] = []
     try:
         while True:
-            for index, job in islice(waiting, (workers or _available_cores()) - len(busy)):
+            for index, job in islice(waiting, (workers or available_cores()) - len(busy)):
                 busy.append(_take_worker())
                 busy[-1].begin(index, job)
             if not busy:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from derive.formula.latex.names import DECORATIONS, LETTERS, VARIANTS
-from derive.formula.latex.printer import to_latex
+from derive.formula.latex.printer import Notation, to_latex
 from derive.formula.latex.text import UNICODE_COMMANDS, escape
 from derive.formula.tree import Expr, Relation
 from derive.paper.prose import pieces
-
-Notation = Mapping[str, str]
 
 # Shrinks what is wider than the line. Without graphicx it leaves it as it is.
 FIT = r"""\providecommand{\derivefit}[1]{\begingroup\setbox0\hbox{$\displaystyle#1$}%

@@ -21,7 +21,7 @@ from derive.numeric.point import PRECISIONS, Number, Undecided, Undefined, ratio
 from derive.paper.certainty import surely_true
 from derive.search.plan import links_of, variables_of
 from derive.search.region import isolate
-from derive.search.sampling import sample
+from derive.search.sampling import sample_claim
 
 State = Literal["holds", "fails", "outside"]
 STEPS = 200
@@ -137,7 +137,7 @@ def best_section(claim: Claim, point: dict[str, Expr], along: str | None) -> Sec
 
 def tightest_point(claim: Claim) -> dict[str, Expr]:
     """Among sampled points of moderate size, the one where the sides are closest, in few digits."""
-    cloud = sample(claim.hypotheses, claim.variables, claim.integer, 4000, 0)
+    cloud = sample_claim(claim, 4000, 0)
     if not cloud or not len(sizes := np.array(list(cloud.values())).T):
         raise InputError("no admissible point was found to draw the claim around")
     with np.errstate(all="ignore"):

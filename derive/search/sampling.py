@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from derive.formula.claim import Claim
 from derive.formula.tree import Expr, Relation
 from derive.numeric.arrays import ROUNDING, Array, Mask, Points, Values, approximate, evaluate
 from derive.search.plan import Plan, Step, links_of, make_plan, variables_of
@@ -263,3 +264,7 @@ def sample(
         if 2 * len(cloud[names[0]]) >= count:
             break
     return select(cloud, slice(count))
+
+
+def sample_claim(claim: Claim, count: int, seed: int) -> dict[str, Array]:
+    return sample(claim.hypotheses, claim.variables, claim.integer, count, seed)

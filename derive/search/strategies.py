@@ -18,7 +18,7 @@ from derive.numeric.point import PRECISIONS, Point
 from derive.search.guessing import decimal_of
 from derive.search.placing import ANCHOR_BITS, Coordinate, Gene, place_genes, place_near
 from derive.search.plan import links_of
-from derive.search.sampling import plan_for, sample
+from derive.search.sampling import plan_for, sample_claim
 
 Value = int | Fraction | Expr
 
@@ -57,7 +57,7 @@ def attempts(claim: Claim) -> st.SearchStrategy[dict[str, Value] | None]:
     @cache
     def reserve() -> list[dict[str, float]]:
         """For thin regions that the bounds do not describe: points found in bulk, in doubles."""
-        cloud = sample(claim.hypotheses, claim.variables, claim.integer, 2**RESERVE_BITS, seed=0)
+        cloud = sample_claim(claim, 2**RESERVE_BITS, seed=0)
         rows = dict.fromkeys(zip(*(column.tolist() for column in cloud.values()), strict=True))
         return [dict(zip(cloud, row, strict=True)) for row in rows]
 

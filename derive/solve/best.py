@@ -18,7 +18,7 @@ from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, domain_conditions, solve
 from derive.search.result import Verdict
-from derive.search.sampling import sample
+from derive.search.sampling import sample_claim
 from derive.solve.extrema import ExtremumProblem, solve_extremum
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import maximise_in_terms_of
@@ -170,7 +170,7 @@ def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
     total = Expr("add", claim.conclusion.sides)
     if undefined := find_counterexample(Landscape.within(claim, total).region, seconds / 10, seed, False):
         return Best(problem=problem, verdict=Verdict.UNDEFINED, failure=undefined)
-    cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+    cloud = sample_claim(claim, SAMPLES, seed)
     if not len(cloud[name]):
         proof = emptiness(claim, seconds, seed)
         return Best(

@@ -54,6 +54,9 @@ class Landscape:
         present = show.variables.union(*(h.variables for h in self.hypotheses))
         return Claim(show, self.hypotheses, sorted(self.integer & present))
 
+    def cloud(self, seed: int) -> dict[str, Array]:
+        return sample(self.hypotheses, self.variables, self.integer, SAMPLES, seed)
+
     def assuming(self, *relations: Relation) -> Landscape:
         return replace(self, hypotheses=(*self.hypotheses, *relations))
 
@@ -79,7 +82,7 @@ def climb(landscape: Landscape, seed: int, start: Mapping[str, Expr] | None = No
     if not landscape.variables:
         return Peak({}, float(_heights(landscape, {})[0]))
     if start is None:
-        cloud = sample(landscape.hypotheses, landscape.variables, landscape.integer, SAMPLES, seed)
+        cloud = landscape.cloud(seed)
     else:
         cloud = {name: approximate(start[name], {}) for name in landscape.variables}
         cloud = select(cloud, admissible(landscape.plan, cloud, {}))
@@ -121,7 +124,7 @@ def tails(landscape: Landscape, seed: int) -> list[Relation]:
     """Cases that cut the low tails, where calculus has room, off the hills, where intervals do best."""
     if not 1 <= len(landscape.variables) <= 2:
         return []
-    cloud = sample(landscape.hypotheses, landscape.variables, landscape.integer, SAMPLES, seed)
+    cloud = landscape.cloud(seed)
     heights, cuts = _heights(landscape, cloud), []
     top = heights.max(initial=-np.inf)
     for name, values in cloud.items() if np.isfinite(top) else ():

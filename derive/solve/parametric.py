@@ -23,11 +23,10 @@ from derive.numeric.arrays import evaluate
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, isolate
-from derive.search.sampling import sample
 from derive.solve.approach import Path
 from derive.solve.attainment import plainest
 from derive.solve.closed_form import significant
-from derive.solve.landscape import SAMPLES, Landscape
+from derive.solve.landscape import Landscape
 from derive.solve.stationary import stationary_value
 from derive.solve.supremum import Bounded, Enclosure, reach
 
@@ -44,7 +43,7 @@ def examples(
 
     Each is wrapped in abs(), which nothing folds away, so that it can be told from other numbers afterwards.
     """
-    cloud = sample(landscape.hypotheses, landscape.variables, landscape.integer, SAMPLES, seed)
+    cloud = landscape.cloud(seed)
     values = np.array([cloud[name] for name in parameters])
     with np.errstate(all="ignore"):
         real = np.array([[name not in landscape.integer] for name in parameters])

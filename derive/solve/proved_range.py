@@ -14,7 +14,7 @@ from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, REVERSED, constant_sign
-from derive.search.sampling import sample
+from derive.search.sampling import sample_claim
 from derive.solve.closed_form import significant
 from derive.solve.landscape import SAMPLES
 from derive.solve.problem import restated
@@ -40,14 +40,14 @@ def _between(name: str, low: End | None, high: End | None) -> Relation | None:
 
 def _safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Expr]:
     """One value from each stretch of the range in which no counterexample is found."""
-    cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+    cloud = sample_claim(claim, SAMPLES, seed)
     if not len(values := np.unique(cloud[name])):
         return []
     safe, gap = [], True
     for x in np.unique(np.quantile(values, np.linspace(0, 1, TRIALS), method="nearest")):
         value = number(significant(Fraction(x), 3))
         at_value = restated(claim, None, Relation.of(variable(name), "==", value))
-        if not len(sample(at_value.hypotheses, claim.variables, claim.integer, 16, seed)[name]):
+        if not len(sample_claim(at_value, 16, seed)[name]):
             continue
         fails = bool(find_counterexample(at_value, seconds / TRIALS, seed, False))
         safe += [value] if gap and not fails else []
