@@ -21,13 +21,14 @@ from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, constant_sign, isolate
 from derive.search.result import Verdict
-from derive.search.sampling import sample
+from derive.search.sampling import sample_claim
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import examples, maximise_in_terms_of
 from derive.solve.problem import Answer, Problem, restated, variables_named
 from derive.solve.supremum import Bounded, Enclosure, emptiness, maximise, reach
 from derive.solve.threshold import beyond, failing_region, threshold
 
+SECONDS_FOR_A_SIGN = 0.2
 _ZERO = number(0)
 
 
@@ -75,6 +76,7 @@ class EventualProblem(Problem):
 @dataclass(frozen=True, kw_only=True)
 class Existence(Answer):
     """`proved`: `upper` is a constant or threshold that works, and `established` says so in full.
+    Where the two ways of a comparison have no proved constant in common, `upper` is infinite.
     `refuted`: none does, as the path `place` or the point of `failure` shows."""
 
     problem: OrderProblem | EventualProblem
@@ -82,7 +84,7 @@ class Existence(Answer):
 
     def to_json(self) -> dict[str, Any]:
         key = "constant" if isinstance(self.problem, OrderProblem) else "threshold"
-        found = str(self.upper) if self.verdict == Verdict.PROVED else None
+        found = str(self.upper) if self.verdict == Verdict.PROVED and self.upper != math.inf else None
         return super().to_json() | {key: found, "established": [*map(str, self.established)]}
 
     def __str__(self) -> str:
@@ -106,7 +108,7 @@ class Existence(Answer):
 
 def _generous_formulas(claim: Claim, parameters: tuple[str, ...], seed: int) -> Iterator[Expr]:
     """Ever larger formulas, which blow up wherever a parameter nears an open end of its range."""
-    cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+    cloud = sample_claim(claim, SAMPLES, seed)
     signed = [(variable(name), bool((cloud[name] >= 0).all())) for name in parameters]
     parts = [x if positive else call("abs", x) for x, positive in signed]
     for link in links_of(claim.hypotheses):
@@ -148,7 +150,7 @@ def _depending(
 def _first_proved(formulas: Iterable[Expr], bounded: Bounded, deadline: float, seed: int) -> Enclosure:
     for formula in formulas:
         claim, share = bounded(formula), (deadline - monotonic()) / 2
-        inhabited = all(map(len, sample(claim.hypotheses, claim.variables, claim.integer, 64, seed).values()))
+        inhabited = all(map(len, sample_claim(claim, 64, seed).values()))
         plausible = share > 0 and inhabited and not find_counterexample(claim, share / 20, seed, True)
         if plausible and (proof := find_proof(claim, share, seed)):
             return Enclosure(upper=formula, proofs=(proof,))
@@ -189,7 +191,7 @@ def _one_way(problem: OrderProblem, small: Expr, large: Expr, seconds: float, se
     def positive(bound: Expr) -> Expr:
         if not bound.variables:
             return bound if constant_sign(bound) > 0 else number(1)
-        cloud = sample(claim.hypotheses, claim.variables, claim.integer, SAMPLES, seed)
+        cloud = sample_claim(claim, SAMPLES, seed)
         return bound if (approximate(bound, cloud) >= 0).all() else call("max", bound, number(1))
 
     def inequality(bound: Expr) -> Relation:
@@ -218,13 +220,15 @@ def _order(problem: OrderProblem, seconds: float, seed: int) -> Existence:
     second = _one_way(problem, large, small, deadline - monotonic(), seed)
     if not (isinstance(first.upper, Expr) and isinstance(second.upper, Expr)):
         return first if second.verdict == Verdict.PROVED else second
-    both = call("max", first.upper, second.upper)
-    return replace(
-        first,
-        upper=both,
-        proofs=first.proofs + second.proofs,
-        established=first.established + second.established,
+    both = replace(
+        first, proofs=first.proofs + second.proofs, established=first.established + second.established
     )
+    if first.upper is second.upper:
+        return both
+    # The larger constant serves both ways only if no side is negative.
+    claims = (restated(problem.setting, Relation.of(side, ">=", _ZERO)) for side in (small, large))
+    nonnegative = all(find_proof(claim, SECONDS_FOR_A_SIGN, seed) for claim in claims)
+    return replace(both, upper=call("max", first.upper, second.upper) if nonnegative else math.inf)
 
 
 def _eventual(problem: EventualProblem, seconds: float, seed: int) -> Existence:

@@ -111,3 +111,10 @@ def test_a_loose_threshold_past_the_range_is_not_a_refutation():
     loose = Enclosure(read_expression("1/2"), read_expression("50"))
     found = within_range(claim, "x", True, loose, 0)
     assert (found.lower, found.upper) == (loose.lower, math.inf)
+
+
+@pytest.mark.parametrize(("given", "constant"), [("x >= 0", "max(2, 1/2)"), ((), None)])
+def test_one_constant_serves_both_ways_only_if_no_side_is_negative(given, constant):
+    answer = solve_existence(OrderProblem(Claim("2*x <= x", given), both_ways=True), PATIENT)
+    assert (answer.verdict, len(answer.established)) == ("proved", 2)
+    assert answer.to_json()["constant"] == constant
