@@ -24,8 +24,7 @@ from derive.search.extremes import Explorer
 from derive.search.guessing import closed_forms, decimal_of
 from derive.search.placing import place_near
 from derive.search.plan import Plan, links_of, variables_of
-from derive.search.refutation import refutation
-from derive.search.refutation import result_at as result_at
+from derive.search.refutation import refutation, result_at
 from derive.search.region import ZERO, Link, domain_conditions
 from derive.search.result import Result
 from derive.search.sampling import PLAIN, RandomChoice, admissible, margin, plan_for, select, walk
