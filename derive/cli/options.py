@@ -8,13 +8,16 @@ from typing import Any, TypeVar
 
 import click
 
+from derive.errors import InputError
+from derive.formula.reading import leaves, read_each, read_relation
+from derive.formula.text_doubts import constrained_constant, refuse_doubtful_command
 from derive.paper.pool import check_timeout
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class FormulaCommand(click.Command):
-    """A command whose formula may begin with a minus sign, as in "-log(x) >= 1 - x"."""
+    """A command with typed formulas. One may begin with a minus sign, as in "-log(x) >= 1 - x"."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
@@ -26,6 +29,18 @@ class FormulaCommand(click.Command):
             many = isinstance(value, tuple)
             ctx.params[name] = tuple(typed.get(v, v) for v in value) if many else typed.get(value, value)
         return rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        values = ctx.params
+        texts = [text for text in leaves(list(values.values())) if isinstance(text, str)]
+        refuse_doubtful_command(
+            values.get("show") or values.get("source", ""), texts, values.get("integer", ())
+        )
+        for hypothesis in read_each("given", values.get("given", ()), read_relation):
+            if constant := constrained_constant(hypothesis):
+                cause = f"'{constant}' is the constant; a variable needs another name"
+                raise InputError(cause, (f"given {hypothesis}",))
+        return super().invoke(ctx)
 
 
 def split_names(ctx: click.Context, parameter: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from derive.formula.limits import within_limits
 from derive.formula.reading import (
     Definitions,
     Formula,
+    leaves,
     read_definition,
     read_each,
     read_name,
@@ -19,6 +20,7 @@ from derive.formula.reading import (
     sympy_symbols,
     written_out,
 )
+from derive.formula.text_doubts import GAMMA_FUNCTION, refuse_called_variable
 from derive.formula.tree import Relation, call, variable
 
 
@@ -70,6 +72,8 @@ class Claim:
         if symbols := sympy_symbols([show, given, let, assuming]):
             self._assume(symbols)
         variables = self.variables
+        if self._has_name("Gamma"):
+            refuse_called_variable("Gamma", leaves([show, given, let]))
         for integer_name in self.integer:
             if integer_name in dict(self.let):
                 raise InputError(
@@ -123,11 +127,22 @@ class Claim:
         formulas = (self.conclusion, *self.hypotheses, *self._bodies.values())
         return tuple(sorted(frozenset().union(*(formula.variables for formula in formulas))))
 
+    def _has_name(self, name: str) -> bool:
+        return name in self.variables or name in dict(self.let)
+
+    def _told_apart(self, text: str) -> str:
+        return text.replace("gamma(", f"{GAMMA_FUNCTION}(") if self._has_name("gamma") else text
+
+    @property
+    def echo(self) -> str:
+        """`show` for a reader, who could take n != m for a factorial, or gamma(x) for a product."""
+        return self._told_apart(str(self.show)).replace("!=", "≠")
+
     def __str__(self) -> str:
         conditions = [*map(str, self.given), *(f"{name} an integer" for name in self.integer)]
-        text = f"{self.show} for {', '.join(conditions)}" if conditions else str(self.show)
+        text = f" for {', '.join(conditions)}" if conditions else ""
         definitions = ", ".join(f"{name} = {body}" for name, body in self.let)
-        return f"{text}, where {definitions}" if definitions else text
+        return self.echo + self._told_apart(f"{text}, where {definitions}" if definitions else text)
 
     def __repr__(self) -> str:
         return f"<Claim {self.name}: {self}>"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 
 GREEK = {
@@ -13,8 +14,18 @@ GREEK = {
 }  # fmt: skip
 RESERVED = ("e", "pi", "inf")
 _SPELLED = str.maketrans(GREEK | {"∆": "Delta"})
+_LOWERED_LETTERS = re.compile("_?([ₐ-ₜᵢ-ᵪⱼ]+)")
+
+
+def is_raised(character: str) -> bool:
+    return unicodedata.decomposition(character).startswith("<super>")
+
+
+def plain_letters(typed: str) -> str:
+    """Without fonts. Unicode alone would turn pᵢ and ϖ into the constant pi."""
+    return unicodedata.normalize("NFKC", _LOWERED_LETTERS.sub(r"_\1", typed).replace("ϖ", "varpi"))
 
 
 def plain_name(typed: str) -> str:
-    """One spelling for the ways a name is typed or pasted: α and 𝛼 are alpha, and x₁ is x1."""
-    return unicodedata.normalize("NFKC", typed).translate(_SPELLED)
+    """One spelling for the ways a name is typed or pasted: α and 𝛼 are alpha, x₁ is x1, and xᵢ is x_i."""
+    return plain_letters(typed).translate(_SPELLED)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from fractions import Fraction
+from numbers import Rational, Real
 from typing import Any, TypeVar
 
 from derive.errors import InputError
@@ -27,10 +29,15 @@ def read_expression(source: Formula) -> Expr:
         return source
     if isinstance(source, bool):
         raise InputError(f"expected a formula, but found {source}")
-    if isinstance(source, int | Fraction):
-        return rational(source)
-    if isinstance(source, float):
-        return parse_expression(repr(float(source)))
+    is_sympy = hasattr(source, "free_symbols")
+    if isinstance(source, Rational) and not is_sympy:
+        return rational(Fraction(int(source.numerator), int(source.denominator)))
+    if isinstance(source, Real | Decimal) and not is_sympy:
+        # The decimal that it prints as: NumPy's float32 0.1 is 1/10 too.
+        digits = str(source)
+        if not digits.lstrip("+-")[:1].isdigit():
+            raise InputError(f"expected a finite number, but found {digits}")
+        return parse_expression(digits)
     if not isinstance(source, str):
         from derive.formula.sympy_bridge import expression_from_sympy
 
@@ -88,13 +95,17 @@ def read_each(key: str, sources: Formula, reader: Callable[[Formula], T]) -> tup
     return tuple(items)
 
 
-def sympy_symbols(source: Formula) -> set[Any]:
-    """The SymPy symbols in a formula, or in a list, mapping or pair of them."""
+def leaves(source: Formula) -> list[Formula]:
+    """The formulas in a list, mapping or pair of them, however nested."""
     if isinstance(source, Mapping):
         source = source.items()
     if isinstance(source, Iterable) and not isinstance(source, str):
-        return set().union(*map(sympy_symbols, source))
-    return getattr(source, "free_symbols", set())
+        return [leaf for part in source for leaf in leaves(part)]
+    return [source]
+
+
+def sympy_symbols(source: Formula) -> set[Any]:
+    return {symbol for leaf in leaves(source) for symbol in getattr(leaf, "free_symbols", ())}
 
 
 def written_out(definitions: Definitions) -> dict[Expr, Expr]:

@@ -13,7 +13,8 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from derive.errors import InputError, suggestion
 from derive.formula.limits import check_length, literal, within_limits
-from derive.formula.names import GREEK, plain_name
+from derive.formula.names import GREEK, is_raised, plain_letters, plain_name
+from derive.formula.text_doubts import GAMMA_FUNCTION, refuse_doubtful_text
 from derive.formula.tree import FUNCTIONS, PI, E, Expr, Relation, call, number, subexpressions, variable
 
 GRAMMAR = r"""
@@ -49,14 +50,14 @@ NAME: /∞|(?![⁰¹²³⁴-⁹ⁿⁱ¼-¾⅐-⅞₀-₉])([^\W\d]|∆)((?![⁰�
 %ignore /[\s\u200b\ufeff]+/
 """
 RELATIONS = {"=": "==", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!="}
-SYNONYMS = {"ln": "log", "arctan": "atan", "Gamma": "gamma"}
+SYNONYMS = {"ln": "log", "arctan": "atan", "Gamma": "gamma", GAMMA_FUNCTION: "gamma"}
 LOG_BASES = {"log2": 2, "log10": 10}
 ONE_AT_A_TIME = "give each relation or name separately"
 INFINITY = Expr("const", (), "inf")
 CONSTANTS = {"e": E, "pi": PI, "inf": INFINITY, "∞": INFINITY}
 # Marks a product with no sign between its factors, until we know that it reads only one way.
 IMPLIED = "implied"
-DECIMAL_COMMA = re.compile(r"(?<![\w.])[0-9]+,[0-9]+")
+_FACTOR = re.compile(r"\s*(?![⁰¹²³⁴-⁹])[\w(√]")
 
 
 def _error(cause: str, token: Token) -> InputError:
@@ -112,7 +113,8 @@ class _Builder(Transformer[Token, Any]):
             if before.form not in ("number", "closed") or after.first.type == "NUMBER":
                 for word in (piece.first for piece in (before, after) if piece.first == "and"):
                     raise _error(f"'and' is not read; {ONE_AT_A_TIME}", word)
-                raise _error(f"an operator is missing before '{after.first}'", after.first)
+                found = after.first.replace("⟦", "|")
+                raise _error(f"an operator is missing before '{found}'", after.first)
         return _Piece(Expr("mul", tuple(p.expr for p in pieces)), pieces[0].first, IMPLIED)
 
     def power(self, items: list[Any]) -> _Piece:
@@ -130,7 +132,9 @@ class _Builder(Transformer[Token, Any]):
         return _Piece(_at(items[0], literal, items[0].replace("−", "-")), items[0], "number")
 
     def name(self, items: list[Token]) -> _Piece:
-        letters = unicodedata.normalize("NFKC", items[0])
+        if any(map(is_raised, items[0])):
+            raise _error(f"'{items[0]}' has a raised letter; write a power with '^'", items[0])
+        letters = plain_letters(items[0])
         if any((b in GREEK and a != "_") or (a in GREEK and b.isalpha()) for a, b in pairwise(letters)):
             raise _error(f"'{items[0]}' may be one name or a product; add a '*' or a '_'", items[0])
         name = plain_name(letters)
@@ -139,6 +143,8 @@ class _Builder(Transformer[Token, Any]):
     def call(self, items: list[Any]) -> _Piece:
         token, args = items[0], [piece.expr for piece in items[2::2]]
         name = SYNONYMS.get(plain_name(token), plain_name(token))
+        if (plain_name(token) in GREEK.values() and name != "gamma") or plain_letters(token) == "γ":
+            raise _error(f"'{token}' is not a function; write a product as {token}*(...)", token)
         if name in LOG_BASES and len(args) == 1:
             name, args = "log", [*args, number(LOG_BASES[name])]
         if name == "log" and len(args) == 2:
@@ -173,32 +179,30 @@ def _parser() -> Lark:
 def _with_directed_bars(text: str) -> str:
     """Tell the bars of |x| apart: one closes if it follows an operand while another is open."""
     characters, unclosed, after_operand = list(text), 0, False
+    could_open = None  # a closing bar that could as well open a factor, as the second of |2|x - 1| - 1|
     for index, character in enumerate(text):
         if character == "|":
-            after_operand = after_operand and unclosed > 0
-            characters[index] = "⟧" if after_operand else "⟦"
-            unclosed += -1 if after_operand else 1
+            closes = after_operand and unclosed > 0
+            if could_open is not None and after_operand and not closes:
+                cause = "these bars pair up in two ways; write abs(...), or add a '*'"
+                raise InputError(cause, (f"column {could_open + 1}",))
+            if closes and could_open is None and _FACTOR.match(text, index + 1):
+                could_open = index
+            characters[index], after_operand = "⟧" if closes else "⟦", closes
+            unclosed += -1 if closes else 1
         elif not character.isspace():
             after_operand = character.isalnum() or character in ")'!._"
+            if character in "<>=≤≥≠":
+                could_open = None
     return "".join(characters)
-
-
-def _refuse_decimal_comma(text: str) -> None:
-    """max(0,5) is fine, but max(x, 0,5) and log(0,5) may hold the number 0.5."""
-    for match in DECIMAL_COMMA.finditer(text):
-        before, after = text[: match.start()].rstrip(), text[match.end() :].lstrip()
-        whole_list = re.search(r"(min|max|binomial)\s*\($", before[-20:]) and after.startswith(")")
-        spaced_elsewhere = ", " in text
-        among_arguments = before.count("(") > before.count(")") and not spaced_elsewhere
-        if not (whole_list or (among_arguments and not match[0].startswith("0,"))):
-            cause = f"'{match[0]}' has a comma; write a decimal with a point, or a space between arguments"
-            raise InputError(cause, (f"column {match.start() + 1}",))
 
 
 def _chain(text: str) -> tuple[list[Expr], list[str]]:
     check_length(text)
     text = unicodedata.normalize("NFC", text)
-    _refuse_decimal_comma(text)
+    refuse_doubtful_text(text)
+    if own := re.search("[⟦⟧]", text):
+        raise InputError(f"unexpected character {own[0]!r}", (f"column {own.start() + 1}",))
     try:
         parsed: Any = _parser().parse(_with_directed_bars(text) if "|" in text else text)
     except UnexpectedCharacters as error:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from derive.errors import suggestion
 from derive.formula.claim import Claim
+from derive.formula.text_doubts import constrained_constant
 from derive.formula.tree import Expr, variable
 from derive.paper.outcome import Outcome
 from derive.paper.parts import Status
@@ -60,6 +61,8 @@ def findings(outcome: Outcome) -> list[Line]:
         lines.append(_line("the hypotheses contradict each other, so the claim says nothing"))
     elif result.verdict == Verdict.TESTED:
         lines.append(_line(f"not proved; admissible points tried: {result.points:,}, and it held at each"))
+    for constant in dict.fromkeys(filter(None, map(constrained_constant, result.claim.given))):
+        lines.append(_line("note: ", constant, " is the constant; a variable needs another name"))
     if result.reason:
         lines.append(_line(result.reason))
     if outcome.proved_range:
@@ -87,6 +90,8 @@ def reasoning(outcome: Outcome) -> list[Line]:
 def standing(statement: Statement, verdicts: Mapping[str, str]) -> tuple[Status, str]:
     """A statement's status, and the words for it, which tell what was not checked from what is open."""
     status = statement.status(verdicts)
+    if statement.complete and not statement.steps:
+        return status, "it has no steps, so it is not checked"
     if status == Status.STEPS_PROVED:
         below = [s for id in statement.foundations for s in statement.paper[id].steps if s.claim]
         if all(verdicts.get(step.name, Verdict.PROVED) == Verdict.PROVED for step in below):

@@ -73,7 +73,7 @@ class Table:
     def _subject(self, outcome: Outcome) -> tuple[str, str]:
         """What the row is about: in short, and in full. In full, it also shows how formulas were read."""
         if outcome.item is not None:
-            return str(outcome.item.show if outcome.result else outcome.item), str(outcome.item)
+            return str(outcome.item.echo if outcome.result else outcome.item), str(outcome.item)
         if step := outcome.step:
             text = plain(step.text)
             return plain(step.source) or text, f"{text} [{plain(step.source)}]" if step.source else text

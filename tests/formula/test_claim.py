@@ -1,5 +1,7 @@
 import pickle
+from decimal import Decimal
 
+import numpy as np
 import pytest
 import sympy
 
@@ -92,3 +94,24 @@ def test_two_symbols_of_one_name_are_refused():
 def test_two_hypotheses_in_one_string_get_advice(given):
     with pytest.raises(InputError, match="separately"):
         Claim("x > 0", given)
+
+
+@pytest.mark.parametrize("show", ["Γ(1 + x) > 0", "Gamma(1 + x) > 0", r"\Gamma\left(1 + x\right) > 0"])
+def test_a_capital_gamma_is_not_both_variable_and_function(show):
+    assert str(Claim(show).show) == "gamma(1 + x) > 0"
+    with pytest.raises(InputError, match="a product or the gamma function"):
+        Claim(show, given="Γ > 0")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(np.int64(-3), "-3"), (np.uint8(7), "7"), (np.float32(0.1), "0.1"), (Decimal("1E-7"), "1e-7")],
+)
+def test_numbers_of_other_types_are_read_as_they_print(value, text):
+    assert Claim("x < k", let={"k": value}) == Claim("x < k", let={"k": text})
+
+
+@pytest.mark.parametrize("value", [float("nan"), np.float32("nan"), Decimal("Infinity")])
+def test_what_is_no_number_does_not_become_a_variable(value):
+    with pytest.raises(InputError, match="finite number"):
+        Claim("x < k", let={"k": value})
