@@ -25,7 +25,7 @@ def _summarise(papers: Sequence[Paper], verdicts: Sequence[str], seconds: float)
     remaining = iter(verdicts)
     for paper in papers:
         names = [step.name for step in paper.steps]
-        own = list(islice(remaining, len(names) + len(paper.entries)))
+        own = list(islice(remaining, len(tasks_of([paper]))))
         if rows := statement_rows(paper, dict(zip(names, own, strict=False))):
             click.echo("\n".join(["", *rows]))
     click.echo(f"\n{tally(verdicts) or 'nothing to check'} in {seconds:.1f} s")
@@ -71,7 +71,7 @@ def command(
             run_options(timeout, seed, jobs, no_cache),
             partial(json_line, explain=explain) if as_json else table.row,
             errors_too=as_json,
-            proofs=ProofFolder(save_proofs, force) if save_proofs else None,
+            proofs=ProofFolder(save_proofs, papers, force) if save_proofs else None,
         )
         if not as_json:
             _summarise(papers, verdicts, monotonic() - started)

@@ -51,6 +51,9 @@ class LazyGroup(click.Group):
             formatter.write_dl([(name, summary) for name, (_, _, summary) in COMMANDS.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
+        from derive.paper.storage import inputs
+
+        inputs.clear()
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -9,10 +9,10 @@ import click
 from derive.cli import options
 from derive.cli.running import print_errors, run_options
 from derive.cli.targets import load_targets
-from derive.errors import InputError
 from derive.paper.outcome import ERROR, exit_status, tally
 from derive.paper.runner import tasks_of
-from derive.report.files import refuse_foreign, write_files
+from derive.paper.storage import inputs, is_among
+from derive.report.files import is_ours, refuse_foreign, write_files
 from derive.report.latex import WRITERS, check_papers, latex_files
 from derive.report.terminal import Progress
 
@@ -57,11 +57,11 @@ def command(
     """Write rates.tex, macros.tex and a standalone paper.tex with the statements, steps and proofs."""
     papers = load_targets(targets, settings)
     for name in () if check else WRITERS:
-        if (output / name).resolve() in [Path(target).resolve() for target in targets]:
-            raise InputError(
-                "this file is being checked; choose another folder with -o", (str(output / name),)
-            )
-        refuse_foreign(output / name, force)  # before the wait, not only after it
+        path = output / name
+        # A manuscript inputs the macros and rates that we wrote for it, and those are ours to renew.
+        if is_ours(path) and not is_among(path, map(Path, targets)):
+            inputs.difference_update([file for file in inputs if is_among(path, [file])])
+        refuse_foreign(path, force)  # before the wait, not only after it
     with Progress(len(tasks_of(papers))) as progress:
         everything = check_papers(papers, run_options(timeout, seed, jobs, no_cache), progress.advance)
     outcomes = [outcome for checked in everything for outcome in checked.outcomes]

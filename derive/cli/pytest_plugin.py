@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 _FILES = pytest.StashKey[set[Path]]()
+NAMES = pytest.StashKey[set[str]]()  # those that can be set in the files collected so far
 # Other plugins may have their own use for a .toml or .tex file on the command line.
 _OURS = rb"\[\[?\s*(claim|extremum|rate|statement)s?\b|%\s*derive\s*:|\\(input|include)\b"
 
@@ -44,3 +45,10 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
         return ClaimFile.from_parent(parent, path=file_path)
     return None
+
+
+def pytest_collection_modifyitems(config: pytest.Config) -> None:
+    if NAMES in config.stash:
+        from derive.cli.pytest_items import check_settings
+
+        check_settings(config)

@@ -16,7 +16,7 @@ from derive.paper.parts import Entry
 from derive.paper.runner import Options, Task, run_tasks, tasks_of
 from derive.report.json_lines import json_line
 from derive.report.proof_files import ProofFolder
-from derive.report.terminal import Progress, error_line, paragraph
+from derive.report.terminal import Progress, error_line, paragraph, printable
 
 save_proofs_option = click.option(
     "--save-proofs",
@@ -39,6 +39,8 @@ def run_and_print(
 ) -> list[str]:
     """The verdicts, in order. Bad input goes to standard error, and with `errors_too` is rendered as well."""
     verdicts = []
+    for file in proofs.remove_stale() if proofs else ():
+        click.echo(f"removed {printable(str(file))}: its claim has changed or gone", err=True)
 
     def deliver(outcome: Outcome) -> None:
         verdicts.append(outcome.verdict)
@@ -81,11 +83,12 @@ def answer_and_exit(
     no_cache: bool = True,
 ) -> NoReturn:
     """For a command that asks one question. The keywords are those that its options pass."""
+    papers = [Paper(entries=[entry]).set(settings)]
     verdicts = run_and_print(
-        tasks_of([Paper(entries=[entry]).set(settings)]),
+        tasks_of(papers),
         run_options(timeout, seed, None, no_cache),
         partial(json_line if as_json else paragraph, explain=explain),
         errors_too=as_json,
-        proofs=ProofFolder(save_proofs, force) if save_proofs else None,
+        proofs=ProofFolder(save_proofs, papers, force) if save_proofs else None,
     )
     raise SystemExit(exit_status(verdicts))

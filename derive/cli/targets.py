@@ -46,11 +46,12 @@ def _narrowed(paper: Paper, ids: Sequence[str]) -> Paper:
 
 
 def load_targets(targets: Sequence[str], settings: Iterable[str] = ()) -> list[Paper]:
-    """With no target, the flagship paper. An ID narrows the files that have it, or else the flagship."""
+    """With no target, the flagship paper. IDs narrow the files if any has one, or else the flagship."""
     ids = [target for target in targets if not is_file(target)]
     papers = [load(target) for target in dict.fromkeys(targets) if is_file(target)]
     elsewhere = [id for id in ids if not any(_has(paper, id) for paper in papers)]
-    selections = [_narrowed(paper, ids) for paper in papers]
+    having = [paper for paper in papers if any(_has(paper, id) for id in ids)]
+    selections = [_narrowed(paper, ids) for paper in having or papers]
     if elsewhere or not papers:
         flagship = _flagship()
         for id in (id for id in elsewhere if not _has(flagship, id)):

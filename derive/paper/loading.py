@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -13,9 +14,9 @@ from derive.formula.reading import Formula
 from derive.paper.claim_file import ENTRY_KINDS, check_keys, parse_document, read_entries
 from derive.paper.model import Paper
 from derive.paper.parts import Entry
-from derive.paper.settings import read_settings, require_known
+from derive.paper.settings import Settings, read_settings, require_known
 from derive.paper.statement import Statement
-from derive.paper.storage import read_source
+from derive.paper.storage import inputs, read_source
 
 # A Claim, a problem, a Paper, a Statement, a file's path, or a list of these.
 Target = Any
@@ -47,7 +48,11 @@ def _load_manuscript(path: Path) -> Paper:
 def _load_python(path: Path) -> Paper:
     from derive.paper.python_model import load_python_model
 
-    return load_python_model(path)
+    paper = load_python_model(path)
+    # It may have imported the modules beside it.
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+    inputs.update(Path(file) for file in files if isinstance(file, str))
+    return paper
 
 
 LOADERS = {".toml": _load_toml, ".tex": _load_manuscript, ".py": _load_python}
@@ -83,9 +88,10 @@ def with_settings(papers: Sequence[Paper], sources: Iterable[str] | Mapping[str,
     """Give each paper the settings whose names it has. A name that none has is an error."""
     if not (settings := read_settings(sources)):
         return list(papers)
-    names = [paper.names for paper in papers]
-    require_known(settings, frozenset[str]().union(*names))
-    return [
-        paper.set({name: setting for name, setting in settings.items() if name in its_names})
-        for paper, its_names in zip(papers, names, strict=True)
-    ]
+    require_known(settings, frozenset[str]().union(*(paper.names for paper in papers)))
+    return [with_own_settings(paper, settings) for paper in papers]
+
+
+def with_own_settings(paper: Paper, settings: Settings) -> Paper:
+    names = paper.names
+    return paper.set({name: setting for name, setting in settings.items() if name in names})

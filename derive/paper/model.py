@@ -89,6 +89,11 @@ class Paper:
         """The statements that `select` chose, or else all that have the case which is set."""
         return [statement for statement in self.statements if self.is_selected(statement)]
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether `select` has left it as it is."""
+        return self._chosen is None
+
     def is_selected(self, statement: Statement) -> bool:
         return not statement.missing_case if self._chosen is None else statement.id in self._chosen
 

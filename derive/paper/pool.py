@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice
 from multiprocessing.connection import Connection, wait
+from numbers import Integral, Real
 from time import monotonic
 from typing import Any, Generic, TypeVar
 
@@ -30,11 +31,11 @@ _TOO_DEEP = "it nests too deeply"
 
 
 def check_timeout(seconds: float) -> float:
-    if not (isinstance(seconds, int | float) and 0 < seconds <= LONGEST_TIMEOUT):
+    if not (isinstance(seconds, Real) and 0 < float(seconds) <= LONGEST_TIMEOUT):
         raise InputError(
             f"expected a number of seconds above 0 and at most {LONGEST_TIMEOUT:,}", ("timeout",)
         )
-    return seconds
+    return float(seconds)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Job(Generic[T]):
     imports: tuple[str, ...] = ()  # modules that it would otherwise import on its own clock
 
     def __post_init__(self) -> None:
-        check_timeout(self.seconds)
+        vars(self).update(seconds=check_timeout(self.seconds))
 
     @property
     def hard_limit(self) -> float:
@@ -186,7 +187,7 @@ def run_jobs(
 
     An InputError that a job raises is its value. Closing the generator kills the running jobs.
     """
-    if workers is not None and not (isinstance(workers, int) and workers > 0):
+    if workers is not None and not (isinstance(workers, Integral) and workers > 0):
         raise InputError("expected a whole number above 0", ("jobs",))
     waiting = enumerate(jobs)
     if multiprocessing.current_process().daemon:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from derive.formula.claim import Claim
 from derive.paper.cache import decide_with_cache
 from derive.paper.model import Paper
 from derive.paper.outcome import ERROR, Outcome
-from derive.paper.pool import Job, Lost, run_jobs
+from derive.paper.pool import Job, Lost, check_timeout, run_jobs
 from derive.search.explain import explain
 from derive.search.result import Result, Verdict
 
@@ -31,8 +32,10 @@ class Options:
     explained: bool = False  # tell each proof in its worker, where the steps are already worked out
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.seed, int) and self.seed >= 0):
+        if not (isinstance(self.seed, Integral) and self.seed >= 0):
             raise InputError("expected a whole number, 0 or above", ("seed",))
+        # They may be NumPy's numbers, which JSON and `random` do not take.
+        vars(self).update(seed=int(self.seed), timeout=check_timeout(self.timeout))
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,9 @@ def tasks_of(papers: Iterable[Paper]) -> list[Task]:
 def _blanks(paper: Paper) -> Iterator[Outcome]:
     for step in paper.steps:
         yield Outcome(step.name, Verdict.UNKNOWN if step.claim else step.kind, step.claim, step=step)
+    for statement in paper.selected:
+        if statement.complete and not statement.steps:
+            yield Outcome(statement.id, Verdict.UNKNOWN, reason="it has no steps to check", file=paper.file)
     for entry in paper.entries:
         blank = Outcome(entry.name, Verdict.UNKNOWN, file=entry.file, line=entry.line)
         if isinstance(entry.item, InputError):

@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import os
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from derive.errors import InputError
 
 MAX_FILE_BYTES = 20_000_000
+# What the running command has read, however it came to: it must not write over these.
+inputs: set[Path] = set()
+
+
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    """Also through a link, or in another case where the file system ignores case."""
+    return path.exists() and any(file.exists() and file.samefile(path) for file in files)
 
 
 def read_source(path: Path) -> str:
     """A file's text. The error for one that cannot be read names the file."""
+    inputs.add(path.absolute())
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"the file is larger than {MAX_FILE_BYTES // 10**6} MB", (str(path),))

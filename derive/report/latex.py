@@ -32,7 +32,7 @@ def check_papers(
         workings.append(reasoning(outcome))
 
     run_tasks(tasks_of(papers), replace(options, explained=True), deliver, advance)
-    ends = list(accumulate((len(paper.steps) + len(paper.entries) for paper in papers), initial=0))
+    ends = list(accumulate((len(tasks_of([paper])) for paper in papers), initial=0))
     return [
         Checked(paper, outcomes[start:end], workings[start:end])
         for paper, (start, end) in zip(papers, pairwise(ends), strict=True)

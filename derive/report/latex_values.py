@@ -142,7 +142,8 @@ def macros_file(everything: Sequence[Checked]) -> str:
     for stem, latex, about in (macro for checked in everything for macro in _macros(checked)):
         names = (stem + f"Copy{_letters(str(copy))}" * (copy > 1) for copy in count(1))
         name = next(name for name in names if name not in lines)
-        lines[name] = rf"\newcommand{{\{name}}}{{\ensuremath{{{latex}}}}} % {comment(about)}"
+        grouped = f"{{{latex}}}"  # so that it can take a power or an index
+        lines[name] = rf"\newcommand{{\{name}}}{{\ensuremath{{{grouped}}}}} % {comment(about)}"
     return "\n".join(lines.values()) or "% There is no rate or constant here."
 
 

@@ -9,6 +9,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 from time import perf_counter
 
@@ -80,18 +81,45 @@ def scale():
     show("largest process, 2,000 claims", large[1], 500, "MB")
 
 
+def display(name, latex, comments):
+    return "".join(f"% derive: {each}\n" for each in (*comments, f"check {name}")) + f"\\[ {latex} \\]\n"
+
+
+def simple_displays():
+    for index, (given, _, latex) in enumerate(steps(200)):
+        yield display(f"step-{index}", latex, [f"given {each}" for each in given.split("; ")])
+
+
+def realistic_displays():
+    """The true claims of the prover's benchmarks. Each further copy has its variables renamed."""
+    from derive import Claim
+    from derive.formula.latex.printer import to_latex
+    from derive.formula.tree import variable
+
+    files = (Path(__file__).with_name(name) for name in ("claims.toml", "unseen.toml"))
+    tables = [t for file in files for t in tomllib.loads(file.read_text())["claim"] if t["truth"] == "true"]
+    for index in range(200):
+        copy, position = divmod(index, len(tables))
+        claim = Claim(
+            **{k: v for k, v in tables[position].items() if k in ("show", "given", "integer", "let")}
+        )
+        letters = zip(claim.variables, "uvwxyzabcpqrst", strict=False) if copy else ()
+        names = {variable(name): variable(f"{letter}_{copy}") for name, letter in letters}
+        comments = [f"given {hypothesis.replace(names)}" for hypothesis in claim.hypotheses]
+        comments += [f"integer {names.get(variable(name), name)}" for name in claim.integer]
+        yield display(f"step-{index}", to_latex(claim.conclusion.replace(names)), comments)
+
+
 def recheck():
-    displays = [
-        "".join(f"% derive: given {each}\n" for each in given.split("; "))
-        + f"% derive: check step-{index}\n\\[ {latex} \\]\n"
-        for index, (given, _, latex) in enumerate(steps(200))
-    ]
-    path, command = Path("paper.tex"), [*DERIVE, "check", "paper.tex"]
-    path.write_text("".join(displays))
-    cold, _, output = run(command)
-    show(f"manuscript, cold ({output.splitlines()[-1]})", cold)
-    path.write_text("".join(displays).replace(r"\le 2 x", r"\le 3 x", 1))
-    show("manuscript, after one edit", run(command)[0], cold / 10)
+    for label, displays in (("simple", simple_displays), ("realistic", realistic_displays)):
+        path = Path(f"{label}.tex")
+        command, (first, *others) = [*DERIVE, "check", path], displays()
+        path.write_text("".join([first, *others]))
+        cold, _, output = run(command)
+        show(f"{label} manuscript, cold ({output.splitlines()[-1]})", cold)
+        path.write_text("".join([first.replace(r" \]", r" + 0 \]"), *others]))
+        warm = run(command)[0]
+        show(f"  after one edit ({warm / cold:.3f} of that)", warm, cold / 10)
 
 
 def api():

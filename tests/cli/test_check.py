@@ -257,3 +257,53 @@ def test_watch_checks_again_on_save():
 def test_prove_finds_constants_and_thresholds(arguments, status, text):
     result = CliRunner().invoke(main, ["prove", *arguments, "--timeout", "30"])
     assert (result.exit_code, text in result.output) == (status, True), result.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "text"),
+    [
+        (["prove", "gamma(1-gamma) >= 1", "--given", "0<gamma<1"], 2, "gamma*(...) or gamma_function(...)"),
+        (["prove", "gamma(1+x) > 0", "--given", "x > γ"], 2, "gamma*(...) or gamma_function(...)"),
+        (["sup", "Γ(1−Γ)", "--given", "0<Γ<1"], 2, "Gamma*(...) or"),
+        (["prove", "gamma*(1-gamma) >= 1", "--given", "0<gamma<1"], 1, "refuted: gamma*(1 - gamma)"),
+        (["prove", r"\gamma(1-\gamma) \ge 1", "--given", "0<gamma<1"], 1, "refuted: gamma*(1 - gamma)"),
+        (["prove", "gamma_function(γ) > 0", "--given", "γ > 0"], 0, "proved: gamma_function(gamma) > 0"),
+        (["prove", "gamma(x) > 0", "--given", "x > 0"], 0, "proved: gamma(x) > 0"),
+        (["prove", "n!=n^n", "--integer", "n", "--given", "n>=2"], 2, "write 'n! = m' or 'n != m'"),
+        (["prove", "(j+1)!=j", "--integer", "j"], 2, "column 6"),
+        (["prove", "5!=121"], 2, "may be a factorial"),
+        (["prove", "n!=0", "--integer", "n", "--given", "n>=2"], 0, "proved: n ≠ 0"),
+        (["prove", "x!=y", "--given", "x<y"], 0, "proved: x ≠ y"),
+        (["prove", "(m-n)^2 >= 1", "--integer", "m,n", "--given", "m!=n"], 0, "proved"),
+        (["prove", "e + 1/e > 3", "--given", "e > 0"], 2, "'e' is the constant"),
+        (["prove", "π*(1-π) <= 1/4", "--given", "0<π<1"], 2, "'pi' is the constant"),
+        (["prove", "log(x) >= 1", "--given", "x >= e"], 0, "proved"),
+    ],
+)
+def test_a_typed_formula_with_two_readings_is_refused(arguments, status, text):
+    run = derive(*arguments)
+    assert (run.exit_code, text in run.output) == (status, True), run.output
+
+
+def test_a_claim_file_keeps_the_meaning_of_its_format_and_shows_it():
+    Path("claims.toml").write_text(
+        '[[claim]]\nshow = "gamma(gamma) > 0"\ngiven = "gamma > 0"\n'
+        '[[claim]]\nshow = "n!=n^2"\ngiven = ["n >= 2", "e > 0"]\ninteger = "n"\n'
+    )
+    run = derive("check", "claims.toml", "--save-proofs", "proofs")
+    assert (run.exit_code, derive("verify", "proofs").exit_code) == (0, 0)
+    for text in ("gamma_function(gamma) > 0", "n ≠ n^2", "e is the constant"):
+        assert text in run.stdout
+
+
+def test_a_name_leaves_out_the_files_that_lack_it():
+    Path("other.toml").write_text('[[claim]]\nname = "b"\nshow = "2 <= 1"\n')
+    run = derive("check", "claims.toml", "other.toml", "true", "--json")
+    assert (run.exit_code, [line["name"] for line in lines(run)]) == (0, ["true"])
+
+
+def test_a_statement_with_no_steps_is_unsettled():
+    Path("model.toml").write_text('[[statement]]\nid = "bare"\n')
+    run = derive("check", "model.toml")
+    assert (run.exit_code, "no steps" in run.stdout, "not all" in run.stdout) == (3, True, False)
+    assert [derive(command, "model.toml").exit_code for command in ("report", "latex")] == [3, 3]

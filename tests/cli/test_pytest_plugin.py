@@ -37,3 +37,9 @@ def test_an_unrelated_run_collects_and_imports_nothing_of_ours(run, tmp_path):
         "    assert ours == {'derive', 'derive.cli', 'derive.cli.pytest_plugin'}\n"
     )
     assert run().splitlines()[-1].startswith("1 passed")
+
+
+def test_a_setting_needs_to_be_in_only_one_file(run, tmp_path):
+    (tmp_path / "other.toml").write_text('[[claim]]\nshow = "M > 2"\n')
+    assert "3 passed" in run("claims.toml", "other.toml", "--derive-set", "M=3", "--derive-set", "x=1")
+    assert "no tests ran" in run("claims.toml", "other.toml", "--derive-set", "absent=3")

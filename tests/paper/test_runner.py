@@ -1,8 +1,10 @@
 import json
 import time
 
+import numpy as np
 import pytest
 
+import derive
 from derive import Claim
 from derive.paper import runner
 from derive.paper.model import Paper
@@ -75,3 +77,9 @@ def test_exit_status(verdicts, status):
 def test_a_problem_without_an_answer_keeps_the_keys_of_its_kind(problem, keys):
     line = json.loads(json_line(Outcome("stopped", "unknown", problem)))
     assert [line[key] for key in keys] == [None, None]
+
+
+def test_options_may_be_numpy_numbers(tmp_path, monkeypatch):
+    monkeypatch.setenv("DERIVE_CACHE", str(tmp_path))
+    numbers = {"timeout": np.float32(20), "seed": np.int64(1), "jobs": np.int64(1)}
+    assert derive.check(derive.Claim("k*x^2 >= 0"), set={"k": np.int64(2)}, **numbers)

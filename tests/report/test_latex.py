@@ -101,7 +101,7 @@ def test_what_is_not_plain_mathematics_stays_text(source):
 
 def test_macros_take_set_values_that_meet_the_hypotheses():
     assert (
-        r"{\constantStepOneC}{\ensuremath{\frac{1}{6}}}"
+        r"{\constantStepOneC}{\ensuremath{{\frac{1}{6}}}}"
         in derive.latex(small_paper(), set={"a": 3})["macros.tex"]
     )
     outside = derive.latex(small_paper(), set={"a": -3})
