@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ import click
 
 from derive.cli import options
 from derive.errors import InputError
+from derive.formula.latex.lexer import NAME_IT
 from derive.formula.latex.reader import ORDERS
-from derive.formula.tree import Relation
+from derive.formula.tree import Expr, Relation, subexpressions
 from derive.paper.manuscript.document import Display, Manuscript
 from derive.paper.parts import Entry
 from derive.report.terminal import printable
@@ -30,6 +32,27 @@ def _comments(display: Display, relations: list[Relation], open_ranges: list[str
     if any(link.sign.text in ORDERS for link in display.links):
         comments.append("% derive: depends ...  % what the constant may depend on, if anything")
     return [*comments, f"% derive: check {display.name}"]
+
+
+def _counter(exponent: Expr) -> str:
+    """The t of an exponent such as t or t + 1, or else ""."""
+    parts = exponent.args if exponent.op == "add" else (exponent,)
+    varying = [part for part in parts if part.variables]
+    return varying[0].name if len(varying) == 1 and varying[0].op == "var" else ""
+
+
+def _doubts(relations: list[Relation]) -> list[str]:
+    """Powers that are written as iterates often are."""
+    parts = (part for relation in relations for side in relation.sides for part in subexpressions(side))
+    powers = [
+        p for p in dict.fromkeys(parts) if p.op == "pow" and p.args[0].op == "var" and _counter(p.args[1])
+    ]
+    steps = Counter((power.args[0], _counter(power.args[1])) for power in powers)
+    return [
+        f"{base}^{counter} is read as a power; if it is an iterate, {NAME_IT}"
+        for (base, counter), count in steps.items()
+        if count > 1 or counter in ("t", "k") or ("_" in base.name and len(counter) == 1)
+    ]
 
 
 def _survey(display: Display | Entry) -> dict[str, Any]:
@@ -56,6 +79,7 @@ def _survey(display: Display | Entry) -> dict[str, Any]:
     return found | {
         "read": read,
         "refused": list(dict.fromkeys(refused)) if read or refused else ["it defines what is not a number"],
+        "doubts": _doubts(relations),
         "variables": variables,
         "marked": display.is_marked,
         "comments": [] if display.is_marked else _comments(display, relations, open_ranges),
@@ -66,6 +90,7 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     yield f"{found['file']}:{found['line']}: {found['name']}{' (marked)' if found.get('marked') else ''}"
     yield from (f"  reads as   {formula}" for formula in found["read"])
     yield from (f"  not read   {cause}" for cause in found["refused"])
+    yield from (f"  in doubt   {doubt}" for doubt in found.get("doubts", ()))
     if found.get("variables"):
         yield f"  variables  {', '.join(found['variables'])}"
     yield from (f"    {comment}" for comment in found.get("comments", ()))

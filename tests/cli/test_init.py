@@ -37,3 +37,10 @@ def test_its_comments_work_once_filled_in(tmp_path):
     (tmp_path / "paper.tex").write_text(TEXT.replace("\n", f"\n{comments}\n", 1))
     [entry] = load_manuscript(tmp_path / "paper.tex").entries
     assert (entry.name, str(entry.item)) == ("eq:variance", "p*(1 - p) <= (x^2 + 1)/4 for 0 < p < 1, x > 0")
+
+
+def test_it_points_out_a_power_that_may_be_an_iterate(tmp_path):
+    (tmp_path / "paper.tex").write_text(r"\[ w^{s+1} \le w^s \] \[ w^2 \le 2^t + w^\alpha \]")
+    output = CliRunner().invoke(command, [str(tmp_path / "paper.tex")]).output
+    assert output.count("in doubt") == 1
+    assert "in doubt   w^s is read as a power" in output

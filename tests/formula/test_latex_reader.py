@@ -96,6 +96,12 @@ n!!                     :: double factorial
 \epsilon + \varepsilon  :: would both be the variable epsilon
 log(1 + x^{2})          :: write \log
 alpha^{2}               :: write \alpha
+2 mu x^{2}              :: the word mu
+logx^{2}                :: the word logx
+\tilde O(n)             :: big-O
+\operatorname{arccosh}(x) :: the function arccosh is not supported
+\operatorname{d_{\rm H}}(p, q) :: % derive: term
+\lg n                   :: base 2 or 10
 1e-3 x                  :: power of ten
 0,5 x                   :: comma
 0{,}5                   :: comma

@@ -73,6 +73,20 @@ def test_each_link_is_a_claim_with_its_line(load):
         (r"\[ a^2 \ge 0, \quad b > 0 \]", ["a^2 >= 0", "b > 0"]),
         (r"\[ nx > 0 \text{ for integers $n>0$ and $x>0$} \]", ["n*x > 0 for n > 0, x > 0, n an integer"]),
         (r"\[ nx > 0 \text{ for $x>0$, integer $n$} \]", ["n*x > 0 for x > 0, n an integer"]),
+        (aligned(r"{rCl} a &<& b \IEEEnonumber \\ &=& c", "IEEEeqnarray"), ["a < b", "b == c"]),
+        (aligned(r"[box=\fbox]{align} a &< b", "empheq"), ["a < b"]),
+        (aligned(aligned("a &< b") + "and $x$\n\n" + aligned("c &< d"), "subequations"), ["a < b", "c < d"]),
+        (aligned(r"We have $x$: \[ a < b \]", "lemma"), ["a < b"]),
+        (r"\[ \text{and } a \le b, \quad c \le d \]", ["a <= b", "c <= d"]),
+        (r"\[ a \le b \quad \text{(by Jensen)} \le c \]", ["a <= b", "b <= c"]),
+        (r"\[ xy > 0 \text{ for } x > 0, \quad y > 0 \]", ["x*y > 0 for x > 0, y > 0"]),
+        (r"\[ t > s \text{ where } t = 2, \quad s = 1 \]", ["t > s, where s = 1, t = 2"]),
+        (aligned(r"a &< b \\ &< c, \quad b > 0"), ["a < b for b > 0", "b < c for b > 0"]),
+        (r"\[ a < b \implies a < c \le d \]", ["a < c for a < b", "c <= d for a < b"]),
+        (r"\[ a > 0, b > 0 \Rightarrow ab > 0 \]", ["a*b > 0 for a > 0, b > 0"]),
+        (r"\[ a < b \implies ac < bc \text{ for } c > 0 \]", ["a*c < b*c for c > 0, a < b"]),
+        (r"\[ a < b \iff c < d \]", ["c < d for a < b", "a < b for c < d"]),
+        (aligned(r"&a < 3 \\ \Longleftarrow &a < 2 \\ ⇐ &a < 1"), ["a < 3 for a < 2", "a < 2 for a < 1"]),
         (r"\[ t := a^2 \ge 0 \]", ["a^2 >= 0"]),
         (r"\[ 0 \le a^2 < \infty \]", ["0 <= a^2"]),
         (aligned(r"y&>x \text{ if } x>1 \\ y&<x \text{ if } x<1"), ["y > x for x > 1", "y < x for x < 1"]),
@@ -92,7 +106,48 @@ def test_layouts(load, display, claims):
         (marked(r"\[ x^T y \le 1 \]"), "a transpose"),
         (marked(r"\[ |e^{it}| \le 1 \]"), "imaginary"),
         (marked(r"\[ a \approx b \]"), "not a comparison"),
-        (marked(r"\[ a \le b \implies a \le c \]"), "premise"),
+        (marked(r"\[ \implies a \le c \]"), "a statement on each side"),
+        (marked(r"\[ a < b \implies a < c, \quad c < d \implies a < d \]"), "several formulas"),
+        (marked(aligned(r"a &< b \\ &< c \\ \Rightarrow a &< c")), "would go unchecked"),
+        (marked(r"\[ a \lesssim b \implies a \le b \]"), "before an arrow"),
+        (marked(r"\[ a \le 0 \iff a \le t \quad \forall t > 0 \]"), "one side or to both"),
+        (marked(r"\[ \Pr(A) < a \implies 0 < a \]"), "a probability"),
+        (marked(r"\[ x^2 \le x \qquad (x^2 \le x) \]"), "'a reason' or 'a condition'"),
+        (marked(r"\[ x^2 \le x \qquad (x \le 1) \]", "given x > 0"), "'a reason' or 'a condition'"),
+        (marked(r"\[ x \ge 0 \qquad (x \ge 0) \]"), "a condition of itself"),
+        (marked(r"\[ v \le p, \qquad v \le 1/8. \]", "let v = p*(1 - p)"), "a second claim"),
+        (marked(r"\[ v \le p, \text{ where } v \le 1/8. \]", "let v = p*(1 - p)"), "a second claim"),
+        (marked(r"\[ v := p^2 \le p, \quad v \le 0 \]"), "a second claim"),
+        (marked(r"\[ t^2 \le t, \quad t \le 1/2 \]", "assume 0 < t < 1"), "a second claim"),
+        (marked(r"\[ x^3 \le x, \quad x > 0, \ x^2 \le 1 \]"), "a second claim"),
+        (marked(r"\[ x^3 > x \text{ for } x > 1, \quad x^2 > x \]"), "a second claim"),
+        (
+            marked(r"\[ x^3 > x \text{ for } x > 1 \text{ and } x^2 < 0 \text{ for } x < 9 \]"),
+            "a second claim",
+        ),
+        (marked(r"\[ \forall x > 0, x^2 \le x, x^3 \le x \]"), "a second claim"),
+        (marked(aligned(r"x^2 &\le 1, & x &\le 1")), "a second claim"),
+        (marked(aligned(r"a &\le b && \text{(if $b$ is small)}")), "not understood"),
+        (marked(aligned(r"a &\le b && \text{(holds with high probability)}")), "not understood"),
+        (marked(r"\[ 2a = O(a) \]", "given O > 0"), "big-O"),
+        (marked(r"\[ K(b) > 0 \]", "given K > 0"), "function's value"),
+        (marked(r"\[ f(b)^2 > 0 \]", "given f > 0"), "function's value"),
+        (marked(r"\[ x > 0 \]", r"given $\sigma$ < c_up"), "one syntax"),
+        (marked(r"\[ x > 0 \]", r"given mu, $\sigma > 0$"), "one syntax"),
+        (marked(r"\[ x > 0 \]", r"given $y > 0$, x > 0,5, z > 0"), "comma"),
+        (marked(r"\[ n > 1 \]", "log base 2", "given log(n) > 1"), "the natural log"),
+        (marked(r"\[ n > 1 \]", "log base 1"), "log base 2"),
+        (marked(aligned("1 < 0", "mine") + r"\[ 2 > 0 \]"), "no display that derive knows"),
+        (marked(aligned(r"\one", "mine") + r"\[ 2 > 0 \]"), r"before \end{mine}"),
+        (marked(r"\beq 1 \leq 0 \eeq \[ 2 > 0 \]"), "no display that derive knows"),
+        (marked("So $1 < 0$.\n\n" + r"\[ 2 > 0 \]"), "write 'inline'"),
+        ("% derive: inline c\n" + r"\[ 1 < 0 \] and $2 > 0$", "write 'check'"),
+        (marked(aligned(r"[left={1 +}]{align} 0 < 1", "empheq") + r"\[ 2 > 0 \]"), "options of empheq"),
+        (marked(aligned("\\[ a > 0 \\]\n% derive: assume a > 1\n\\[ a > 1 \\]", "subequations")), "its own"),
+        ("% dervie: check b\n" + r"\[ 2 < 1 \]", "begins '% dervie:'"),
+        ("%% derive: check b\n" + r"\[ 2 < 1 \]", "begins '%% derive:'"),
+        ("% drive: given x > 0\n" + marked(r"\[ x > 0 \]"), "begins '% drive:'"),
+        (r"\subimport{absent/}{part}", "cannot find"),
         (marked(r"\[ a \le b \text{ with probability } p \]"), "'probability'"),
         (marked(r"\[ a \le C \text{ for some } C > 0 \]"), "'some'"),
         (marked(r"\[ a \le 1 \quad \text{Almost surely} \]"), "not understood"),
@@ -144,6 +199,86 @@ def test_refusals(load, text, message):
     assert all(isinstance(entry.item, InputError) for entry in entries)
     assert message in entries[0].item.cause
     assert str(entries[0].item).startswith(f"{entries[0].file}:{entries[0].line}: ")
+
+
+@pytest.mark.parametrize(
+    "reason",
+    [
+        r"& (w \ge 2)",
+        r"\qquad (2w \ge 4, \ c = 1)",
+        r"& (\|w\| \ge 2)",
+        r"& (\text{choice of } \delta)",
+        r"\;\; \text{(the sum telescopes)}",
+        r"&& \text{monotonicity}",
+        r"&& \text{first step of the recursion}",
+        r"\\ & \qquad \text{(what we saw in (3))}",
+    ],
+)
+def test_a_reason_is_never_assumed(load, reason):
+    for rows in (rf"w^2 &\ge 2w {reason} \\ &\ge 4", rf"w^2 &\ge 2w \\ &\ge 4 {reason}"):
+        assert said(load(marked(aligned(rows), "given w > 0"))) == [
+            "w^2 >= 2*w for w > 0",
+            "2*w >= 4 for w > 0",
+        ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "assumed"),
+    [
+        (r"a &< w & \mbox{ for $w > 2$ (so that $w > 1$)} \\ &< 2w \\ &< 3w", [True, False, False]),
+        (r"a &< w \\ &< 2w \quad (\text{if } w > 2) \\ &< 3w", [False, True, False]),
+        (r"a &< w \\ &< 2w \\ & \text{for } w > 2 \\ &< 3w", [False, True, False]),
+        (r"a &< w \\ &< 2w \\ &< 3w \\ & \text{for } w > 2", [True, True, True]),
+        (r"a &< w \\ &< 2w \\ &< 3w \quad \forall w > 2", [True, True, True]),
+        (r"a &< w \\ &< 2w \\ &< 3w && \text{for } w > 2", [None, None, True]),
+    ],
+)
+def test_a_condition_reaches_only_the_links_that_it_is_surely_about(load, rows, assumed):
+    claims = said(load(marked(aligned(rows), "given w > 0")))
+    assert [None if "whole chain" in claim else "w > 2" in claim for claim in claims] == assumed
+
+
+def test_two_columns_are_two_claims(load):
+    entries = load(marked(aligned(r"a &\le a + b, & b &\le 1."), "given b > 0"))
+    assert said(entries) == ["a <= a + b for b > 0", "b <= 1 for b > 0"]
+
+
+def test_each_formula_of_a_comment_has_its_own_syntax(load):
+    comments = [r"given $x \in [1, 2]$, mu > 0 and c_up < 1e-3; $k = 1, \dots, n$", "integer $n$, nu",
+                r"let s = $\frac12$, t = 2*nu"]  # fmt: skip
+    assert said(load(marked(r"\[ \mu x > s t \]", *comments))) == [
+        "mu*x > s*t for 1 <= x <= 2, mu > 0, c_up < 0.001, 1 <= k <= n, "
+        "k an integer, n an integer, nu an integer, where s = 1/2, t = 2*nu"
+    ]
+
+
+def test_a_number_may_multiply_a_bracketed_power_or_term(load):
+    entries = load(marked(r"\[ K(a)^2 < K(b^s) \]", "term u = $b^s$", "given 0 < K, K^2 < 2"))
+    assert said(entries) == ["K*a^2 < K*u for 0 < K, K^2 < 2"]
+
+
+def test_the_base_of_log_lasts_for_its_section(load):
+    display = "% derive: check\n" + r"\[ \log^2 n + \ln n < \log_3 n \]" + "\n"
+    text = "\\section{A}\n% derive: log base 2\n\\subsection{B}\n" + display + "\\section{C}\n" + display
+    assert said(load(text)) == [
+        "(log(n)/log(2))^2 + log(n) < log(n)/log(3)",
+        "log(n)^2 + log(n) < log(n)/log(3)",
+    ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [r"\import{a/}{one}", r"\subimport*{a}{one.tex}", r"\subfile{a/one}", r"\inputfrom{a/}{one}",
+     r"\InputIfFileExists{absent}{\input{absent}}{}\InputIfFileExists{a/b/three}{}{\input{absent}}"],
+)  # fmt: skip
+def test_every_way_to_bring_in_a_file(load, tmp_path, command):
+    (tmp_path / "a" / "b").mkdir(parents=True)
+    files = {
+        "a/one": r"\subimport{b/}{two}",
+        "a/b/two": r"\input{three}",
+        "a/b/three": marked(r"\[ 2 < 1 \]"),
+    }
+    assert said(load(command, three=marked(r"\[ 0 < 1 \]"), **files)) == ["2 < 1"]
 
 
 def test_one_unreadable_side_costs_only_its_links(load):
@@ -243,6 +378,8 @@ def test_what_tex_does_not_typeset_is_skipped(load):
         f"\\iffalse\n{dead}\\fi \\begin{{verbatim}}\n{dead}\\end{{verbatim}}"
         + "5\\% \\verb|$$| \\url{a%b} $a$$b$\n"
         + "".join(f"% {line}\n" for line in dead.splitlines())
+        + "".join(f"%{line}\n" for line in dead.splitlines())
+        + "% note: check this\n"
         + marked("\\[ a % + b\n > 0 \\]")
     )
     assert said(load(text)) == ["a > 0"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
 
 from lark import Token as Lexeme
@@ -14,9 +15,11 @@ from derive.formula.latex.tokens import Unreadable
 _BRACKETS = ("(", "[", r"\{")
 _STARTS_OPERAND = ("NAME", "FUNCTION", "PAIR", "ROOT", "OPEN", "BEGIN")
 _OPERATOR_LETTERS = ("E", "P", "Delta")
-_WORDS = frozenset([*FUNCTIONS, *LETTERS, "sqrt", "abs", "ceil", "floor", "eps", "inf", "sup", "var"]) - {
-    "mu", "nu", "xi", "pi",
-}  # fmt: skip
+_WORDS = frozenset([*FUNCTIONS, *LETTERS, "sqrt", "abs", "ceil", "floor", "eps", "inf", "sup", "var"])
+_SHORT_GREEK = ("mu", "nu", "xi", "pi")
+_HOLDS_FUNCTION = re.compile("log|ln|exp|sin|cos|tan|min|max|sqrt|^[a-z]?pi")
+_BIG_O = ("O", "o", "O_cal", "O_tilde", "O_cal_tilde", "O_p", "o_p", "O_P", "o_P")
+_OTHER_ORDERS = ("Omega", "Theta", "Omega_tilde", "Theta_tilde")
 
 
 def _partners(lexemes: list[Lexeme]) -> dict[int, int]:
@@ -87,7 +90,16 @@ class Side:
         kinds = [lexeme.type for lexeme in self.outermost(start)]
         is_sum = bool({"PLUS", "MINUS", "LATTICE"}.intersection(kinds))
         is_raised = self.lexemes[end + 1].type in ("CARET", "BANG", "POSITIVE")
-        if "COMMA" in kinds or kinds in (["NAME"], ["NUMBER"]):
+        if self.lexemes[start] == "(" and (name in _BIG_O or (name in _OTHER_ORDERS and not declared)):
+            advice = rf"write the bound with \lesssim or \gtrsim; a product is {name} \cdot (...)"
+            raise Unreadable(f"{name}(...) is big-O notation, not a number; {advice}", name.start_pos or 0)
+        if font == r"\operatorname" and not declared:
+            raise Unreadable(f"the function {name} is not supported; {NAME_IT}", name.start_pos or 0)
+        # A number's factor is bracketed alone to be raised, or because it is a term: \eta (b^s)^2.
+        is_factor = (
+            declared and not is_function_letter(name) and (is_raised or self.fonts.get(start + 1) == TERM)
+        )
+        if "COMMA" in kinds or (kinds in (["NAME"], ["NUMBER"]) and not is_factor):
             cause = f"{name}{self.lexemes[start]}...{self.lexemes[end]} is a function's value"
             raise Unreadable(f"{cause}; {NAME_IT}; a product is {name} \\cdot (...)", name.start_pos or 0)
         needs_brackets = is_sum or is_raised or self.lexemes[start - 1].type == "THIN"
@@ -116,8 +128,9 @@ class Side:
             ):
                 word = "".join(name[0] for name in run)
                 unusual = len(word) > 4 or len(set(word)) < len(word) or (len(word) > 2 and word.isupper())
+                unusual |= word in _WORDS or bool(_HOLDS_FUNCTION.search(word))
                 if (
-                    word in _WORDS
+                    (word in _WORDS and word not in _SHORT_GREEK)
                     or (word in declared and len(word) > 1)
                     or (unusual and not set(run) <= set(declared))
                 ):

@@ -27,12 +27,15 @@ _SPELLINGS = {
     "|": "vert", r"\|": "Vert lVert rVert", r"\ast": "star", "/": "div slash", r"\vee": "lor",
     r"\wedge": "land",
     r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
-    r"\mathcal": "mathscr", r"\log": "ln", r"\dagger": "dag", GAP: "qquad hfill", ROW: "cr newline",
+    r"\mathcal": "mathscr", r"\dagger": "dag", GAP: "qquad hfill", ROW: "cr newline",
     r"\coloneqq": "coloneq triangleq", r"\eqqcolon": "eqcolon", r"\mathbb": "mathds mathbbm Bbb",
     r"\lesssim": "lessapprox", r"\gtrsim": "gtrapprox", ":": "colon vcentcolon",
 }  # fmt: skip
 _SYNONYMS = {old: new for new, names in _SPELLINGS.items() for old in _commands(names)}
 _SYNONYMS |= {"−": "-", "–": "-", "∕": "/", "′": "'", "’": "'", "√": r"\sqrt", "‖": r"\|"}
+_SYNONYMS |= (
+    dict.fromkeys("⇒⟹", r"\implies") | dict.fromkeys("⇐⟸", r"\impliedby") | dict.fromkeys("⇔⟺", r"\iff")
+)
 _SYNONYMS |= {c: _SYNONYMS.get("\\" + name, "\\" + name) for c, name in UNICODE_COMMANDS.items()}
 _PAIRS = {("<", "="): r"\le", (">", "="): r"\ge", ("=", "="): "=", (r"\not", "="): r"\ne"}
 _PAIRS |= {(":", "="): r"\coloneqq", ("=", ":"): r"\eqqcolon"}
@@ -40,7 +43,8 @@ _THIN = _commands(", ; : > thinspace medspace thickspace enspace") | {"\\ ", "\\
 _IGNORED = {" ", "$", "\u200b", "\ufeff"} | _commands(
     "! / ( ) [ ] nonumber notag displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits qedhere "
     "qed relax allowbreak nobreak negthinspace negmedspace negthickspace mathstrut strut protect xspace "
-    "small footnotesize scriptsize normalsize large Large hfil middle bigm Bigm biggm Biggm big Big bigg Bigg"
+    "small footnotesize scriptsize normalsize large Large hfil middle bigm Bigm biggm Biggm "
+    "big Big bigg Bigg IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber"
 )
 _LEFT, _RIGHT = _commands("left mleft bigl Bigl biggl Biggl"), _commands("right mright bigr Bigr biggr Biggr")
 _DROPPED_WITH_ARGUMENT = _commands(
@@ -56,7 +60,7 @@ _WRAPPERS = dict.fromkeys(
     0,
 ) | dict.fromkeys(_commands("overset underset stackrel textcolor"), 1)
 FIT = r"\derivefit"  # derive's own output wraps a wide formula in it
-_WRAPPERS[FIT] = 0
+_WRAPPERS |= {FIT: 0, r"\IEEEeqnarraymulticol": 2}
 _TEXTS = _commands("text textrm textnormal textup textsf textsc texttt mbox hbox")
 _WORDS = dict.fromkeys(_commands("mathrm mathsf mathtt"), r"\text") | {r"\operatorname": r"\operatorname"}
 _WORDS |= dict.fromkeys(_commands("mathit textit emph"), r"\mathit")
@@ -70,7 +74,9 @@ _OLD_FONTS = {
 _INNER_ENVIRONMENTS = {"split": 0, "aligned": 0, "gathered": 0, "multlined": 0, "alignedat": 1, "array": 1}
 _SUPERSCRIPTS, _SUBSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ", "₀₁₂₃₄₅₆₇₈₉"
 _ROW_SPACE = re.compile(r"\[[-+\d. ]*(pt|e[xm]|[mc]m|in|\\jot|\\[a-z]*skip[a-z]*) ?\]")
-_RELATION = re.compile(r"[\s{}&]*(?:[<>=≤≥]|\\(?:[lg]e|[lg]t|ne|asymp|approx|sim)[a-z]*)[\s{}]*")
+_RELATION = re.compile(
+    r"[\s{}&]*(?:[<>=≤≥]|\\(?:[lg]e|[lg]t|ne|asymp|approx|sim|iff|implie|Long|Rightarrow|Left)[a-z]*)[\s{}]*"
+)
 _CODE = re.compile(r"\(U\+((?!0?D[89A-F][0-9A-F]{2}\))[0-9A-F]{4,5})\)")
 _WORD = re.compile(r"(\\[a-z]+)\{(.*)\}", re.DOTALL)
 
@@ -162,7 +168,7 @@ class _Cleaner:
     def wrapper(self, token: Token) -> None:
         notes = [joined(self.stream.argument(token)) for _ in range(_WRAPPERS[token.text])]
         inner = self.stream.argument(token)
-        if notes and token.text != r"\textcolor" and not _RELATION.fullmatch(joined(inner)):
+        if len(notes) == 1 and token.text != r"\textcolor" and not _RELATION.fullmatch(joined(inner)):
             raise Unreadable(f"{token.text} is read only on a relation such as \\le", token.at)
         if joined(inner).strip() == "=" and re.search(r"def|\\Delta|\\triangle", "".join(notes)):
             inner = [Token(r"\coloneqq", token.at)]

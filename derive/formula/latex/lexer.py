@@ -21,6 +21,10 @@ NAME_IT = "to treat a term as a number, name it: % derive: term NAME = $...$"
 FUNCTIONS = {name: name for name in ("exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "min", "max")}
 FUNCTIONS |= {name: name for name in ("erf", "erfc", "cot", "sec", "csc", "coth", "sech")}
 FUNCTIONS |= {"ln": "log", "arctan": "atan", "atan": "atan"}
+_OTHER_FUNCTIONS = frozenset(
+    [prefix + name for prefix in ("a", "ar", "arc") for name in ("sinh", "cosh", "tanh", "coth")]
+    + ["arcsin", "arccos", "arccot", "asin", "acos", "csch", "sinc", "sgn", "logit", "gcd", "lcm"]
+)
 _SIGNS = {
     "+": "PLUS", "-": "MINUS", r"\cdot": "TIMES", "*": "TIMES", "/": "OVER", r"\vee": "LATTICE",
     r"\wedge": "LATTICE", "!": "BANG", ",": "COMMA", r"\over": "INFIX", r"\choose": "INFIX", THIN: "THIN",
@@ -75,6 +79,10 @@ def _unexpected(token: Token) -> Unreadable:
         known = [*_LETTERS, *_ARGUMENTS, *("\\" + name for name in FUNCTIONS)]
         nearest = suggestion(token.text, (name for name in known if _is_near(name, token.text)))
         return Unreadable(f"unknown macro {token.text}{nearest}", token.at)
+    if (word := word_of(token)) and word[0] == r"\operatorname":  # its text has lost its layout
+        return Unreadable(
+            rf"this \operatorname{{...}} is no function that derive supports; {NAME_IT}", token.at
+        )
     return Unreadable(f"unexpected {quoted([token])}", token.at)
 
 
@@ -118,8 +126,8 @@ def _index(tokens: list[Token], owner: Token) -> tuple[list[str], str]:
 
 
 class Lexer:
-    def __init__(self, spellings: dict[str, str]) -> None:
-        self.spellings = spellings
+    def __init__(self, spellings: dict[str, str], log_base: str = "") -> None:
+        self.spellings, self.log_base = spellings, log_base
         self.lexemes: list[Lexeme] = []
         self.fonts: dict[int, str] = {}  # the command of each name that is a word, by its place in `lexemes`
 
@@ -192,8 +200,14 @@ class Lexer:
         function = (
             token.text[1:] if not word else word[1].strip() if word[0] not in (TERM, r"\mathit") else ""
         )
-        if function in FUNCTIONS:
-            self.emit("FUNCTION", FUNCTIONS[function], token.at)
+        if function in FUNCTIONS or (function == "lg" and self.log_base):
+            self.emit("FUNCTION", FUNCTIONS.get(function, "log"), token.at)
+            if function in ("log", "lg") and self.log_base:
+                self.base(token, stream, depth)
+        elif function == "lg":
+            raise Unreadable(r"\lg may be to base 2 or 10; write \log_2, or % derive: log base 2", token.at)
+        elif function in _OTHER_FUNCTIONS:
+            raise Unreadable(f"the function {function} is not supported; {NAME_IT}", token.at)
         elif token.text == r"\Gamma" and stream.peek() == "(":
             self.emit("FUNCTION", "gamma", token.at)
         elif token.text == "{":
@@ -208,6 +222,13 @@ class Lexer:
             self.name(name, token, stream, depth)
         else:
             raise _unexpected(token)
+
+    def base(self, log: Token, stream: Stream, depth: int) -> None:
+        """Give a logarithm the manuscript's base, unless it has its own."""
+        if stream.skip("^"):
+            self.script("^", _unit(stream, log), log.at, depth)
+        if stream.peek() != "_":
+            self.script("_", [Token(digit, log.at) for digit in self.log_base], log.at, depth)
 
     def name(self, name: _Name, first: Token, stream: Stream, depth: int) -> None:
         exponent = _scripts(name, stream)

@@ -27,11 +27,12 @@ DEFINITIONS = (r"\coloneqq", r"\eqqcolon")
 _INEXACT = (
     "ll gg sim simeq approx propto to rightarrow equiv cong prec preceq succ succeq subset subseteq doteq"
 )
-_LOGICAL = "Rightarrow Leftarrow Leftrightarrow Longrightarrow Longleftrightarrow implies iff impliedby"
 RELATIONS = frozenset(
     [*COMPARISONS, *ORDERS, *DEFINITIONS, r"\in", *("\\" + name for name in _INEXACT.split())]
 )
-IMPLICATIONS = frozenset("\\" + name for name in _LOGICAL.split())
+FORWARD = (r"\implies", r"\Rightarrow", r"\Longrightarrow")
+BACKWARD = (r"\impliedby", r"\Leftarrow", r"\Longleftarrow")
+IMPLICATIONS = frozenset([*FORWARD, *BACKWARD, r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow"])
 DOTS = r"\\[lc]?dots[cb]?|\.\.\.?"
 BLANKS = (GAP, ROW, THIN, "&")
 _BETWEEN = RELATIONS | {"+", "/", r"\cdot", r"\vee", r"\wedge"}
@@ -47,6 +48,7 @@ class Reading:
     declared: frozenset[str] = frozenset()
     strict: bool = False
     spellings: dict[str, str] = field(default_factory=dict)
+    log_base: str = ""  # of a \log that has none written, if it is not e
 
     def sides(self, pieces: list[list[Token]], at: int) -> list[Expr | Unreadable]:
         """Each side of a chain, or why it cannot be read."""
@@ -60,7 +62,7 @@ class Reading:
         return [side if isinstance(side, Unreadable) else _attempt(read, side, at) for side in lexed]
 
     def _lex(self, tokens: list[Token], at: int) -> Side:
-        lexer = Lexer(self.spellings)
+        lexer = Lexer(self.spellings, self.log_base)
         lexer.read(trimmed(tokens))
         if all(lexeme.type == "THIN" for lexeme in lexer.lexemes):
             raise Unreadable("a side of the relation is missing", at)
@@ -105,6 +107,10 @@ def trimmed(tokens: list[Token]) -> list[Token]:
     while start < end and tokens[start].text in BLANKS:
         start += 1
     return tokens[start:end]
+
+
+def has_relation(tokens: list[Token]) -> bool:
+    return any(token.text in RELATIONS for _, token in outermost(tokens))
 
 
 def comparison(sign: Token) -> str:

@@ -76,7 +76,14 @@ def _listed(tokens: list[Token], separators: set[str]) -> list[list[Token]]:
         if not signs:
             items[index] = item + tail
             continue
-        if tail and joined(item).strip()[0] in "-0123456789" and _rises_once(item) and _rises_once(tail):
+        may_pair = (
+            tail and joined(item).strip()[0] in "-0123456789" and _rises_once(item) and _rises_once(tail)
+        )
+        # In 0 <= h, h^2 <= v the second is about h too.
+        if (
+            may_pair
+            and joined(split(items[index + 1], {*_SIGNS, "^"})[0][0]).strip() != joined(sides[-1]).strip()
+        ):
             raise ambiguous(item[0].at, "both between the bounds", "one bound for each", "write two chains")
         tail = item[len(sides[0]) :] if joined(item).strip()[0] not in "-0123456789" else []
     return items

@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from derive.errors import InputError, suggestion
+from derive.formula.latex.grammar import ambiguous
 from derive.formula.latex.layout import without_layout
 from derive.formula.latex.names import standard_name
 from derive.formula.latex.reader import Reading
@@ -13,11 +14,10 @@ from derive.formula.latex.terms import Term, with_terms_named
 from derive.formula.latex.tokens import Token, Unreadable, tokenize
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.reading import read_name
+from derive.paper.manuscript.comments import KEYWORDS, Comment, formulas, is_latex
 from derive.paper.manuscript.conditions import Conditions, plain_relations, read_conditions, read_names
 from derive.paper.manuscript.macros import Macros, expanded
-from derive.paper.manuscript.source import Comment
 
-KEYWORDS = ("given", "integer", "let", "depends", "large", "term", "assume", "forget", "check", "inline")
 _NAMED = re.compile(r"([\w']+|\$[^$]+\$)\s*:?=\s*(\$.*)")
 
 
@@ -31,6 +31,9 @@ class Directive:
 
     def read(self, terms: list[Term], reading: Reading) -> Conditions:
         tokens = None if self.latex is None else with_terms_named(self.latex, terms)
+        if tokens is None and reading.log_base and re.search(r"\blog\s*\(", self.text):
+            advice = r"write ln(...), or $\log$"
+            raise ambiguous(self.at, "the natural log", f"the log to base {reading.log_base}", advice)
         if self.keyword == "given":
             return (
                 Conditions(plain_relations(self.text, self.at))
@@ -38,7 +41,7 @@ class Directive:
                 else read_conditions(tokens, reading)
             )
         if self.keyword != "let":
-            plain = re.split(r"[,\s]+", re.sub(r"^on\s+", "", self.text))
+            plain = re.split(r"[,\s]+", self.text)
             names = (
                 [_name(n, self.at) for n in plain] if tokens is None else read_names(tokens, reading, self.at)
             )
@@ -62,13 +65,13 @@ def _name(text: str, at: int) -> str:
 
 
 def _latex(text: str, at: int, macros: Macros) -> list[Token]:
-    listed = re.sub(r"\$\s*,?\s*and\s+\$", "$, $", text)
-    return without_layout(expanded(tokenize(listed, at), macros))
+    return without_layout(expanded(tokenize(text, at), macros))
 
 
 @dataclass
 class Section:
     level: int
+    log_base: str = ""  # "" for the natural logarithm
     assumed: list[Directive | Unreadable] = field(default_factory=list)
     terms: list[Term] = field(default_factory=list)
 
@@ -95,32 +98,46 @@ class Directives:
     def standing(self) -> tuple[Conditions, Reading]:
         """The assumptions in force, and a reading that knows how they spell their names."""
         if self._standing is None:
-            assumed, reading = [d for section in self.sections for d in section.assumed], Reading()
-            self._standing = read_all(assumed, self.terms, reading), reading
-        return self._standing[0], Reading(spellings=dict(self._standing[1].spellings))
+            found, reading = Conditions(), Reading()
+            for section in self.sections:
+                reading.log_base = section.log_base
+                found += read_all(section.assumed, self.terms, reading)
+            self._standing = found, reading
+        found, reading = self._standing
+        return found, Reading(spellings=dict(reading.spellings), log_base=reading.log_base)
+
+    def take(self) -> list[Directive | Unreadable]:
+        """The comments that wait for a check."""
+        taken, self.waiting = self.waiting, []
+        return taken
 
     def heading(self, level: int) -> None:
         self._standing = None
-        self.sections = [*(section for section in self.sections if section.level < level), Section(level)]
+        outer = [section for section in self.sections if section.level < level]
+        self.sections = [*outer, Section(level, outer[-1].log_base)]
 
     def add(self, comment: Comment, macros: Macros) -> Check | None:
         keyword, rest = _first_word(re.split(r"(?<!\\)%", comment.text)[0])
-        if keyword in ("check", "inline"):
+        if keyword in ("check", "inline") and not comment.fault:
             return Check(rest, comment.at, keyword == "inline")
-        if keyword in ("assume", "term", "forget"):
+        if keyword in ("assume", "term", "log", "forget"):
             self._standing = None
         section = self.sections[-1]
-        kept = section.assumed if keyword in ("assume", "term") else self.waiting
+        kept = section.assumed if keyword in ("assume", "term", "log") else self.waiting
         if keyword == "assume":
             word, after = _first_word(rest)
             keyword, rest = (word, after) if word in ("given", "integer", "let") else ("given", rest)
         try:
+            if comment.fault:
+                raise Unreadable(comment.fault, comment.at)
             if keyword == "forget" and not rest:
-                self.sections[-1] = Section(section.level)
+                self.sections[-1] = Section(section.level, section.log_base)
+            elif keyword == "log":
+                section.log_base = _log_base(rest, comment.at)
             elif keyword == "term":
                 section.terms.append(_term(rest, comment.at, macros))
             else:
-                kept.append(_directive(keyword, rest, comment.at, macros))
+                kept += _directives(keyword, rest, comment.at, macros)
         except Unreadable as error:
             kept.append(Unreadable(error.cause, comment.at))
         return None
@@ -138,16 +155,28 @@ def _term(text: str, at: int, macros: Macros) -> Term:
     return Term.of(_name(match[1], at), _latex(match[2], at, macros), at)
 
 
-def _directive(keyword: str, text: str, at: int, macros: Macros) -> Directive:
+def _log_base(text: str, at: int) -> str:
+    if not (match := re.fullmatch(r"base\s+(e|[2-9]|[1-9][0-9]{1,5})", text)):
+        raise Unreadable("expected 'log base 2', with a whole number or e", at)
+    return "" if match[1] == "e" else match[1]
+
+
+def _directives(keyword: str, text: str, at: int, macros: Macros) -> list[Directive]:
     if keyword not in KEYWORDS:
         raise Unreadable(f"unknown directive '{keyword}'{suggestion(keyword, KEYWORDS)}", at)
     if keyword == "forget" or not text:
         raise Unreadable(f"'{keyword}' takes {'nothing' if text else 'something'} after it", at)
     if len(text) > MAX_CHARACTERS:
         raise Unreadable(f"the comment is longer than {MAX_CHARACTERS:,} characters", at)
+    of_names = keyword not in ("given", "let")
+    listed = formulas(re.sub(r"^on\s+", "", text) if of_names else text, at, of_names)
+    return [_directive(keyword, formula, at, macros) for formula in listed]
+
+
+def _directive(keyword: str, text: str, at: int, macros: Macros) -> Directive:
     if keyword == "let" and (match := _NAMED.fullmatch(text)):
         return Directive(keyword, text, at, _latex(match[2], at, macros), _name(match[1], at))
-    return Directive(keyword, text, at, _latex(text, at, macros) if re.search(r"[\\${]", text) else None)
+    return Directive(keyword, text, at, _latex(text, at, macros) if is_latex(text) else None)
 
 
 def read_all(directives: list[Directive | Unreadable], terms: list[Term], reading: Reading) -> Conditions:

@@ -1,31 +1,25 @@
-"""Take a display apart into its chains, each with the conditions written beside it."""
+"""Take a display apart into its chains, each with the notes written beside it."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from derive.formula.latex.grammar import ambiguous
-from derive.formula.latex.layout import GAP, ROW, THIN, word_of
+from derive.formula.latex.layout import GAP, ROW, THIN
 from derive.formula.latex.lexer import NAME_IT, Lexer
-from derive.formula.latex.reader import IMPLICATIONS, RELATIONS, continues, refuse_decimal_comma, trimmed
+from derive.formula.latex.reader import RELATIONS, continues, has_relation, refuse_decimal_comma, trimmed
 from derive.formula.latex.tokens import Token, Unreadable, joined, outermost, quoted, split
 from derive.paper.manuscript.conditions import CONDITION_WORDS, prose_of
+from derive.paper.manuscript.notes import Chain, Form, Note
+from derive.paper.manuscript.remarks import without_remarks
 
 _PUNCTUATION = (",", ";")
 _BARS = ("|", r"\lvert", r"\rvert")
 _BREAKS = (*_PUNCTUATION, GAP, "&")
-# Text that gives the reason for a step, or names a result, adds nothing to what the step claims.
-_REASON = re.compile(r"(?i)\{[\s,(\[]*(by|since|because|using|from|via|see)\b")
-_RESULT = re.compile(r"\(\s*[A-Z][a-z]|(?i:inequalit|lemma|theorem|definition|convex|concav|\\(eq)?ref)")
+_OPENING_WORDS = ("for", "if", "when", "whenever", "provided", "assuming")
 _CONSTANT = re.compile(r"(?:[-+/{}.0-9]|\\frac|\\infty|\\pi|\\sqrt)+")
-
-
-@dataclass
-class Chain:
-    tokens: list[Token]
-    may_be_condition: bool = False  # of the chain before it, as in "a \le b, \quad n \ge k"
-    conditions: list[Token] = field(default_factory=list)
 
 
 @dataclass
@@ -33,10 +27,7 @@ class _Clause:
     tokens: list[Token]
     before: set[str]  # what separates it from the clause before
     start: int  # its index in the row
-
-
-def _has_relation(tokens: list[Token]) -> bool:
-    return any(token.text in RELATIONS for _, token in outermost(tokens))
+    is_aligned: bool = False  # whether an & stands at its relation sign
 
 
 def _bare_name(tokens: list[Token]) -> str:
@@ -60,60 +51,93 @@ def _is_range(tokens: list[Token]) -> bool:
     return len(varying) == 1 and bool(_bare_name(varying[0]))
 
 
-def _without_remarks(row: list[Token]) -> list[Token]:
-    """A row without the reason or number at its end, and without brackets around its condition."""
-    row = split(row, (r"\eqno", r"\leqno"))[0][0]
-    for index, token in outermost(row):
-        if token.text in (GAP, "&") and joined(row[index + 1 : index + 2]) in ("(", "["):
-            rest = trimmed(row[index + 1 :])
-            inner = rest[1:-1]
-            if not inner or any(outermost(rest)) or not _has_relation(row[:index]):
-                continue
-            if re.fullmatch(r"[0-9.*]+", joined(inner)):
-                return row[:index]
-            if word := word_of(inner[0]):
-                row = [*row[: index + 1], Token(rf"\text{{({word[1]}}}", token.at), *inner[1:]]
-            elif _has_relation(inner):
-                row = [*row[: index + 1], Token(r"\forall", token.at), *inner]
-            break
-    for index, token in outermost(row):
-        words = prose_of(token)
-        if index and words and words[0].lower() not in CONDITION_WORDS:
-            names_result = _RESULT.search(token.text) and not _has_relation(row[index:])
-            if names_result or _REASON.search(token.text):
-                return row[:index]
-    return row
+def _first_word(tokens: list[Token]) -> str:
+    return ((prose_of(tokens[0]) if tokens else None) or [""])[0].lower()
 
 
-def _leading_conditions(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+def _is_and(token: Token) -> bool:
+    return [word.lower() for word in prose_of(token) or ()] == ["and"]
+
+
+def leading_notes(tokens: list[Token]) -> tuple[list[Note], list[Token]]:
     r"""Take "\forall x > 0:" off the front of a display."""
-    conditions: list[Token] = []
-    while (tokens := trimmed(tokens)) and (prose_of(tokens[0]) or [""])[0].lower() in CONDITION_WORDS:
+    notes: list[Note] = []
+    while _first_word(tokens := trimmed(tokens)) in _OPENING_WORDS:
         start = len(tokens) - len(trimmed(tokens[1:]))
         signs = [(index, token.text) for index, token in outermost(tokens) if index > start]
-        ends = [index for index, text in signs if text in (":", GAP, ROW)]
-        ends += reversed([index for index, text in signs if text == ","])
+        commas = [index for index, text in signs if text == ","]
+        ends = [index for index, text in signs if text in (":", GAP, ROW)] + commas[::-1]
         if not ends:
             break
-        conditions += [*tokens[: ends[0]], Token(ROW, tokens[0].at)]
+        # Only a colon shows that what comes after the first relation is still a condition.
+        whole = (
+            i for i in commas if i < ends[0] and has_relation(tokens[:i]) and tokens[ends[0]].text != ":"
+        )
+        cut = next(whole, ends[0])
+        notes.append(Note(tokens[:cut], Form.WORDED))
+        if rest := trimmed(tokens[cut + 1 : ends[0]]):
+            notes.append(Note(rest, Form.WORDED if _first_word(rest) in _OPENING_WORDS else Form.BARE))
         tokens = tokens[ends[0] + 1 :]
-    return conditions, tokens
+    return notes, tokens
 
 
-def _clauses(row: list[Token]) -> tuple[list[_Clause], list[Token]]:
-    """The formulas of a row, and the conditions that end it."""
+def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
+    """The end of a row. A "for" reaches to the next gap, or to the next formula that has its own."""
+    stretches: list[list[Token]] = [[]]
+    outside = dict(outermost(tokens))
+    for index, token in enumerate(tokens):
+        is_cut = index in outside and (token.text in _BREAKS or _is_and(token))
+        if is_cut or (index in outside and _first_word([token]) in (*_OPENING_WORDS, "where", "with")):
+            stretches.append([])
+        stretches[-1].append(token)
+    notes: list[Note] = []
+    between: list[Token] = []
+    for stretch, following in zip(stretches, [*stretches[1:], []], strict=True):
+        if stretch and (stretch[0].text in _BREAKS or _is_and(stretch[0])):
+            between, stretch = [*between, stretch[0]], stretch[1:]
+        if not trimmed(stretch):
+            continue
+        if _first_word(stretch) in (*_OPENING_WORDS, "where", "with") or not notes:
+            if notes and notes[-1].form == Form.WORDED and not has_relation(notes[-1].tokens):
+                notes[-1].tokens += between + stretch
+            else:
+                notes.append(Note(stretch, Form.WORDED if _first_word(stretch) else Form.BARE, in_column))
+        elif _stands_apart(notes[-1], between, stretch, following):
+            notes.append(Note(stretch, Form.BARE, in_column))
+        else:
+            notes[-1].tokens += between + stretch
+        between = []
+    return notes
+
+
+def _stands_apart(note: Note, between: list[Token], stretch: list[Token], following: list[Token]) -> bool:
+    if not has_relation(note.tokens) or _first_word(stretch) or continues(note.tokens[-1], stretch[0]):
+        return False
+    sides, signs = split(stretch, RELATIONS)
+    if (
+        note.words[:1] in (["where"], ["with"])
+        and joined(signs) in ("=", r"\coloneqq")
+        and _bare_name(sides[0])
+    ):
+        return False
+    return any(token.text in (GAP, "&") for token in between) or _first_word(following) in _OPENING_WORDS
+
+
+def _clauses(row: list[Token]) -> tuple[list[_Clause], int]:
+    """The formulas of a row, and where its notes begin."""
     clauses: list[_Clause] = []
     cuts = [(i, t) for i, t in outermost(row) if t.text in _BREAKS or prose_of(t) is not None]
     start, before, end = 0, set[str](), len(row)
     for index, cut in [*cuts, (len(row), Token(";", 0))]:
         if tokens := trimmed(row[start:index]):
             if clauses and before <= {GAP, "&"} and continues(clauses[-1].tokens[-1], tokens[0]):
+                clauses[-1].is_aligned |= "&" in before and not has_relation(clauses[-1].tokens[:-1])
                 clauses[-1].tokens += tokens
             else:
                 clauses.append(_Clause(tokens, before, start))
             before = {","} if row[index - 1].text == "." else set()
         words = prose_of(cut)
-        if (words and [word.lower() for word in words] != ["and"]) or words == []:
+        if words is not None and not _is_and(cut):
             if words and words[0].lower() not in CONDITION_WORDS:
                 raise Unreadable(f"the words '{' '.join(words)}' are not understood; {NAME_IT}", cut.at)
             end = index
@@ -121,15 +145,18 @@ def _clauses(row: list[Token]) -> tuple[list[_Clause], list[Token]]:
         start = index + 1
         before.add("and" if words else cut.text)
     for number, clause in enumerate(clauses[1:], 1):
-        is_range = (
-            "and" not in clause.before and _is_range(clause.tokens) and not _is_range(clauses[0].tokens)
-        )
+        is_apart = "and" in clause.before or _has_own_column(clause)
+        is_range = not is_apart and _is_range(clause.tokens) and not _is_range(clauses[0].tokens)
         if is_range and (
             clauses[0].tokens[0].text in RELATIONS
             or _bounds_a_variable_of(clause.tokens, row[: clause.start])
         ):
-            return clauses[:number], row[clause.start :]
-    return clauses, row[end:]
+            return clauses[:number], clause.start
+    return clauses, end
+
+
+def _has_own_column(clause: _Clause) -> bool:
+    return clause.is_aligned and "&" in clause.before
 
 
 def _carries_on(chain: Chain, clause: _Clause, new_row: bool, environment: str) -> bool:
@@ -139,7 +166,7 @@ def _carries_on(chain: Chain, clause: _Clause, new_row: bool, environment: str) 
         return True
     if first.text != "-" or clause.before.intersection([*_PUNCTUATION, "and"]):
         return False
-    if not (_has_relation(chain.tokens) and _has_relation(clause.tokens)):
+    if not (has_relation(chain.tokens) and has_relation(clause.tokens)):
         return True
     if (
         new_row
@@ -165,20 +192,24 @@ def _may_be_condition(tokens: list[Token], earlier: list[Token]) -> bool:
     return (signs == {"="} != earlier_signs) or _bounds_a_variable_of(tokens, earlier)
 
 
+def _links_on_row(chain: Chain, start: int) -> range:
+    """The links whose signs come after `start` tokens, or else the one that those tokens leave unfinished."""
+    signs = [index for index, token in outermost(chain.tokens) if token.text in RELATIONS]
+    earlier = sum(index < start for index in signs)
+    return range(earlier, len(signs)) or range(max(earlier - 1, 0), max(earlier, 1))
+
+
 def chains(tokens: list[Token], environment: str) -> list[Chain]:
-    """From a display without layout. Conditions belong to the chains of their row, or else to all before."""
+    """From a display without layout. Notes belong to the links of their row, or else to all before."""
     refuse_decimal_comma(tokens)
-    for _, token in outermost(tokens):
-        if token.text in IMPLICATIONS:
-            raise Unreadable(f"{token.text} is not read; state the premise as a given", token.at)
-    leading, tokens = _leading_conditions(tokens)
     found: list[Chain] = []
     punctuated = in_conditions = several = False
     for whole_row in split(tokens, [ROW])[0]:
-        if not trimmed(row := _without_remarks(whole_row)):
+        row, bracketed = without_remarks(whole_row)
+        if not trimmed(row):
             continue
-        clauses, conditions = _clauses(row)
-        first_of_row = len(found) if clauses else 0
+        clauses, end = _clauses(row)
+        first_of_row, carried = len(found) if clauses else 0, 0
         for number, clause in enumerate(clauses):
             clause.before |= {","} if punctuated and not number else set()
             if found and _carries_on(found[-1], clause, not number, environment):
@@ -187,22 +218,31 @@ def chains(tokens: list[Token], environment: str) -> list[Chain]:
                         clause.tokens[0].at, "more of one formula above", "of another", "write one a row"
                     )
                 repeated = found[-1].tokens[-1].text == clause.tokens[0].text  # at the break, on both lines
+                if not number:
+                    first_of_row, carried = len(found) - 1, len(found[-1].tokens) - repeated
+                # A note on a row of its own inside a chain is about the step above it.
+                above = _links_on_row(found[-1], len(found[-1].tokens)) if in_conditions else None
+                found[-1].notes = [replace(note, row=note.row or above) for note in found[-1].notes]
                 found[-1].tokens += clause.tokens[repeated:]
-                first_of_row = min(first_of_row, len(found) - 1)
-            elif not found or "and" in clause.before:
+            elif not found or ("and" in clause.before and not in_conditions):
                 found.append(Chain(clause.tokens))
             elif number:
-                found.append(Chain(clause.tokens, _may_be_condition(clause.tokens, found[-1].tokens)))
+                doubtful = _may_be_condition(clause.tokens, found[-1].tokens)
+                found.append(Chain(clause.tokens, doubtful, _has_own_column(clause)))
             else:
                 is_range = _is_range(clause.tokens) and not _is_range(found[0].tokens)
                 found.append(Chain(clause.tokens, in_conditions or is_range))
-        for chain in found[first_of_row:] if conditions else ():
-            chain.conditions += [*conditions, Token(ROW, conditions[-1].at)]
+        gap = takewhile(lambda token: token.text in _BREAKS, reversed(row[:end]))
+        notes = _notes(row[end:], bool(clauses) and any(token.text == "&" for token in gap))
+        if bracketed:
+            notes.append(Note(bracketed[1:], Form.BRACKETED, bracketed[0].text == "&"))
+        for number, chain in enumerate(found[first_of_row:] if notes else ()):
+            links = _links_on_row(chain, 0 if number else carried) if clauses else None
+            chain.notes += [replace(note, row=links) for note in notes]
         several = len(found) - first_of_row > 1 and bool(clauses)
-        in_conditions = bool(conditions) and not clauses
+        in_conditions = bool(notes) and not clauses
         punctuated = [t.text for t in row if t.text not in (GAP, THIN, "&")][-1] in (*_PUNCTUATION, ".")
     for chain in found:
-        chain.conditions += leading
-        if not _has_relation(chain.tokens):
+        if not has_relation(chain.tokens):
             raise Unreadable(f"{quoted(chain.tokens)} has no relation such as \\le", chain.tokens[0].at)
     return found

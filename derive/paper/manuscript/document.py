@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from derive.errors import InputError, suggestion
 from derive.formula.latex.reader import ORDERS, Reading
 from derive.formula.latex.tokens import Unreadable, joined
 from derive.formula.tree import Expr, Relation
+from derive.paper.manuscript.comments import Comment
 from derive.paper.manuscript.conditions import Conditions
 from derive.paper.manuscript.directives import Check, Directive, Directives, read_all
 from derive.paper.manuscript.links import Link, item_of, read_display
-from derive.paper.manuscript.source import Comment, Heading, Mathematics, Source
+from derive.paper.manuscript.source import Boundary, Event, Heading, Mathematics, Prose, Source
 from derive.paper.model import Paper
 from derive.paper.parts import Entry
 
@@ -33,6 +34,46 @@ class Display:
     standing: Conditions
 
 
+@dataclass
+class _Waiting:
+    """A check on its way to its display. It never passes what may be the display that was meant."""
+
+    check: Check
+    own: list[Directive | Unreadable]
+    found: list[Mathematics] = field(default_factory=list)
+    in_subequations: bool = False  # all of whose displays are the check's
+    passed_inline: bool = False
+
+    def obstacle(self, event: Event) -> str:
+        """Why the check can go no further, or ""."""
+        if isinstance(event, Unreadable):
+            return event.cause
+        if isinstance(event, Comment) and self.found:
+            return "another comment is inside the subequations of this check; give each display its own check"
+        if isinstance(event, Boundary) and not event.opens and not self.in_subequations:
+            return rf"no {self.wanted} that derive knows comes before \end{{{event.environment}}}"
+        if isinstance(event, Prose) and event.sign:
+            return f"'{event.sign}' follows this comment in no {self.wanted} that derive knows"
+        if isinstance(event, Prose) and self.passed_inline and not self.in_subequations:
+            return "only $...$ follows in this paragraph; write 'inline', or move the comment to its display"
+        if isinstance(event, Mathematics) and self.check.inline and event.environment != "inline":
+            return "a display follows this comment; write 'check', or move the comment to its $...$"
+        return ""
+
+    @property
+    def wanted(self) -> str:
+        return "$...$" if self.check.inline else "display"
+
+    def is_answered_by(self, event: Event) -> bool:
+        if isinstance(event, Boundary) and event.environment == "subequations" and not self.check.inline:
+            self.in_subequations = event.opens
+        elif isinstance(event, Mathematics) and (event.environment == "inline") == self.check.inline:
+            self.found.append(event)
+        elif isinstance(event, Mathematics):
+            self.passed_inline = True
+        return bool(self.found) and not self.in_subequations
+
+
 class Manuscript:
     NO_DISPLAY = "manuscript"  # the name of an error that belongs to no display
 
@@ -46,27 +87,33 @@ class Manuscript:
 
     def displays(self, unmarked_too: bool) -> Iterator[Display | Entry]:
         """The displays in order, and an entry for each error that spoils a whole display or none."""
-        check: Check | None = None
-        own: list[Directive | Unreadable] = []
+        waiting: _Waiting | None = None
         for event in self.source:
-            if isinstance(event, Unreadable):
+            new = self.directives.add(event, self.source.macros) if isinstance(event, Comment) else None
+            if waiting:
+                if cause := waiting.obstacle(event):
+                    at = event.at if isinstance(event, Unreadable) else waiting.check.at
+                    yield self.error(waiting.check.name or self.NO_DISPLAY, Unreadable(cause, at))
+                    if not isinstance(event, Comment):
+                        self.directives.take()  # they were for this check, not the next
+                elif new or isinstance(event, Heading):
+                    yield self.unanswered(waiting)
+                elif waiting.is_answered_by(event):
+                    yield self.read(waiting.found, waiting.check, waiting.own + self.directives.take())
+                else:
+                    continue
+                waiting = None
+            elif isinstance(event, Unreadable):
                 yield self.error(self.NO_DISPLAY, event)
-            elif isinstance(event, Mathematics):
-                inline = event.environment == "inline"
-                if check and check.inline == inline:
-                    own, self.directives.waiting = own + self.directives.waiting, []
-                    yield self.read(event, check, own)
-                    check, own = None, []
-                elif unmarked_too and not inline:
-                    yield self.read(event, None, [])
-            elif isinstance(event, Heading):
-                yield from self.unanswered(check)
-                check, own = None, []
+            elif isinstance(event, Mathematics) and unmarked_too and event.environment != "inline":
+                yield self.read([event], None, [])
+            if isinstance(event, Heading):
                 self.directives.heading(event.level)
-            elif isinstance(event, Comment) and (new := self.directives.add(event, self.source.macros)):
-                yield from self.unanswered(check)
-                check, own, self.directives.waiting = new, self.directives.waiting, []
-        yield from self.unanswered(check)
+            elif new:
+                waiting = _Waiting(new, self.directives.take())
+            self.source.reports_prose = waiting is not None
+        if waiting:
+            yield self.unanswered(waiting)
         for left in self.directives.waiting[:1]:
             unread = [d for d in self.directives.waiting if isinstance(d, Unreadable)]
             yield self.error(
@@ -74,16 +121,14 @@ class Manuscript:
                 unread[0] if unread else Unreadable("no 'check' follows this comment", left.at),
             )
 
-    def unanswered(self, check: Check | None) -> Iterator[Entry]:
-        if check:
-            wanted = "$...$" if check.inline else "display"
-            yield self.error(
-                check.name or self.NO_DISPLAY, Unreadable(f"no {wanted} follows this comment", check.at)
-            )
+    def unanswered(self, waiting: _Waiting) -> Entry:
+        cause = f"no {waiting.wanted} follows this comment"
+        return self.error(waiting.check.name or self.NO_DISPLAY, Unreadable(cause, waiting.check.at))
 
     def read(
-        self, display: Mathematics, check: Check | None, own: list[Directive | Unreadable]
+        self, parts: list[Mathematics], check: Check | None, own: list[Directive | Unreadable]
     ) -> Display | Entry:
+        display = parts[0]
         file, line = self.source.place(display.at)
         name = check.name if check else ""
         if not name:
@@ -96,8 +141,11 @@ class Manuscript:
             known = standing + stated
             # A comment may call a term by its name; in the display that name would be another variable.
             spellings = {n: look for n, look in reading.spellings.items() if all(n != t.name for t in terms)}
-            reading = Reading(known.names, strict=True, spellings=spellings)
-            links, defined = read_display(display, self.source.macros, terms, reading, known)
+            reading = Reading(known.names, strict=True, spellings=spellings, log_base=reading.log_base)
+            links: list[Link] = []
+            defined: list[tuple[str, Expr]] = []
+            for part in parts:
+                links += read_display(part, self.source.macros, terms, reading, known, defined)
             if check:
                 _check_use(links, stated, standing + Conditions(let=defined), check.at)
         except Unreadable as error:

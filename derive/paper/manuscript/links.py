@@ -16,9 +16,10 @@ from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, split
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.text_reader import INFINITY, chain_of
 from derive.formula.tree import Expr, Relation, variable
-from derive.paper.manuscript.conditions import Conditions, read_conditions, read_names
-from derive.paper.manuscript.display import Chain, chains
+from derive.paper.manuscript.conditions import Conditions, read_names
+from derive.paper.manuscript.implications import inferences, refusal
 from derive.paper.manuscript.macros import Macros, expanded
+from derive.paper.manuscript.notes import SAY_WHICH, Chain, assumed_by_links, is_free_range, is_stated
 from derive.paper.manuscript.source import Mathematics
 
 
@@ -30,44 +31,69 @@ class Link:
 
 
 def read_display(
-    display: Mathematics, macros: Macros, terms: list[Term], reading: Reading, stated: Conditions
-) -> tuple[list[Link], list[tuple[str, Expr]]]:
-    """The links, and what the display defines with :=. `stated` is what the directives say."""
+    display: Mathematics,
+    macros: Macros,
+    terms: list[Term],
+    reading: Reading,
+    stated: Conditions,
+    defined: list[tuple[str, Expr]],
+) -> list[Link]:
+    """`stated` is what the directives say. What the display defines with := is added to `defined`."""
     if len(display.tokens) > MAX_CHARACTERS:
         raise Unreadable(f"the display is longer than {MAX_CHARACTERS:,} symbols", display.at)
     tokens = with_terms_named(without_layout(expanded(display.tokens, macros)), terms)
     links: list[Link] = []
-    defined: list[tuple[str, Expr]] = []
-    for chain in chains(tokens, display.environment):
-        conditions = read_conditions(chain.conditions, reading) if chain.conditions else Conditions()
-        local = replace(reading, declared=reading.declared | conditions.names)
-        new = _links(chain, conditions, local, defined, dict(stated.let))
-        if not chain.may_be_condition:
-            links += new
-        elif not all(_is_stated(link.relation, stated) for link in new):
-            advice = r"state a condition in a comment too, or put \text{for} or \text{and} before it"
-            raise ambiguous(chain.tokens[0].at, "a second claim", "a condition of the first", advice)
+    for inference in inferences(tokens, display.environment):
+        premises = [link for chain in inference.premises for link in _premise(chain, reading, stated)]
+        for chain in inference.conclusions:
+            new = _links(chain, reading, defined, stated)
+            if _is_claim(chain, new, stated + Conditions(let=defined)):
+                links += [_given(link, premises) for link in new]
     if clashes := [t.name for t in terms if t.name in reading.spellings and t.token_text in joined(tokens)]:
         raise Unreadable(f"'{clashes[0]}' names a term, but is also a variable of the display", display.at)
-    return links, defined
+    return links
 
 
-def _is_stated(relation: Relation | Unreadable, stated: Conditions) -> bool:
-    definitions = [(variable(name), "==", body) for name, body in stated.let]
-    known = [*definitions, *(link for given in stated.given for link in given.links)]
-    return isinstance(relation, Relation) and relation.links[0] in known
+def _is_claim(chain: Chain, links: list[Link], stated: Conditions) -> bool:
+    """False if it only repeats a comment."""
+    if not chain.may_be_condition:
+        return True
+    relations = [link.relation for link in links]
+    if all(is_stated(relation, stated) for relation in relations):
+        return False
+    if chain.has_own_column and not any(
+        isinstance(r, Relation) and is_free_range(r, stated) for r in relations
+    ):
+        return True
+    raise ambiguous(chain.tokens[0].at, "a second claim", "a condition of the first", SAY_WHICH)
 
 
-def _links(
-    chain: Chain,
-    conditions: Conditions,
-    reading: Reading,
-    defined: list[tuple[str, Expr]],
-    let: dict[str, Expr],
-) -> list[Link]:
+def _premise(chain: Chain, reading: Reading, stated: Conditions) -> list[Link]:
+    for sign in split(chain.tokens, [*ORDERS, *DEFINITIONS])[1]:
+        raise refusal(sign, "before an arrow")
+    return _links(chain, reading, [], stated)
+
+
+def _given(link: Link, premises: list[Link]) -> Link:
+    given = []
+    for premise in premises:
+        if isinstance(premise.relation, Unreadable):
+            return replace(link, relation=premise.relation)
+        given.append(premise.relation)
+    return replace(link, conditions=link.conditions + Conditions(given))
+
+
+def _links(chain: Chain, reading: Reading, defined: list[tuple[str, Expr]], stated: Conditions) -> list[Link]:
     pieces, signs = split(chain.tokens, RELATIONS)
+    let = dict(stated.let)
+    # What := is about to define is no more free than what a comment defines.
+    named = [pieces[i + (s.text == r"\eqqcolon")] for i, s in enumerate(signs) if s.text in DEFINITIONS]
+    own = [(s.name, s) for s in reading.sides(named, signs[0].at) if isinstance(s, Expr) and s.op == "var"]
+    assumed = assumed_by_links(chain, len(signs), reading, stated + Conditions(let=defined + own))
+    names = [conditions.names for conditions in assumed if isinstance(conditions, Conditions)]
+    reading = replace(reading, declared=reading.declared.union(*names))
     if len(signs) > 1 and not pieces[0]:  # the chain began in the prose before the display
-        pieces, signs = pieces[1:], signs[1:]
+        pieces, signs, assumed = pieces[1:], signs[1:], assumed[1:]
     if {"<", r"\le"} & (texts := {sign.text for sign in signs}) and {">", r"\ge"} & texts:
         raise ambiguous(
             signs[-1].at, "a chain that turns round", "two formulas", "separate them with a comma"
@@ -80,9 +106,11 @@ def _links(
         pieces[index] = stream.pending[::-1]
     if [sign.text for sign in signs] == [r"\in"]:
         relation = reading.relation(chain.tokens, signs[0].at)
-        return [Link(signs[0], Relation.of(*link), conditions) for link in relation.links]
+        return [_link(signs[0], Relation.of(*link), assumed[0], []) for link in relation.links]
     sides, links = reading.sides(pieces, signs[0].at), []
-    for sign, left, right, names in zip(signs, sides, sides[1:], depends, strict=False):
+    for sign, left, right, conditions, parameters in zip(
+        signs, sides, sides[1:], assumed, depends, strict=False
+    ):
         if sign.text in DEFINITIONS:
             name, body = (left, right) if sign.text == r"\coloneqq" else (right, left)
             if not isinstance(name, Expr) or name.op != "var" or not isinstance(body, Expr):
@@ -91,8 +119,18 @@ def _links(
                 defined.append((name.name, body))
                 continue
         if not (sign.text in ("<", r"\le") and (right is INFINITY or left is -INFINITY) and len(signs) > 1):
-            links.append(Link(sign, _relation(left, sign, right), conditions + Conditions(depends=names)))
+            links.append(_link(sign, _relation(left, sign, right), conditions, parameters))
     return links
+
+
+def _link(
+    sign: Token, relation: Relation | Unreadable, assumed: Conditions | Unreadable, depends: list[str]
+) -> Link:
+    if isinstance(assumed, Unreadable):
+        return Link(sign, assumed, Conditions())
+    if isinstance(relation, Relation) and is_stated(relation, Conditions(assumed.given)):
+        return Link(sign, Unreadable(f"'{relation}' stands as a condition of itself", sign.at), assumed)
+    return Link(sign, relation, assumed + Conditions(depends=depends))
 
 
 def _relation(left: Expr | Unreadable, sign: Token, right: Expr | Unreadable) -> Relation | Unreadable:

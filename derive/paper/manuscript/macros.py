@@ -22,7 +22,9 @@ DEFINERS = frozenset(
 _KEPT = frozenset(
     [r"\left", r"\right", r"\label", r"\tag", r"\[", r"\]", r"\begin", r"\end", r"\input", r"\\", FIT]
 )
-_STRUCTURE = re.compile(r"\\begin|\\end|\\\[|\\\]|\$\$|\\input|\\include|section\b|\\chapter")
+_STRUCTURE = re.compile(
+    r"\\begin|\\end|\\\[|\\\]|\$\$|\\(?:sub)?(?:input|include|import)|\\subfile|\\InputIf|section\b|\\chapter"
+)
 
 
 @dataclass(frozen=True)

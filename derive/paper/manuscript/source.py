@@ -2,7 +2,6 @@ r"""Walk through a .tex file and what it inputs, finding directives, headings an
 
 from __future__ import annotations
 
-import os
 import re
 import unicodedata
 from bisect import bisect_right
@@ -13,6 +12,8 @@ from pathlib import Path
 from derive.errors import InputError
 from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, tokenize
 from derive.formula.limits import MAX_CHARACTERS
+from derive.paper.manuscript.comments import COMMENT, Comment, comment_of
+from derive.paper.manuscript.inputs import IF_EXISTS, INPUTS, PACKAGES, inputs
 from derive.paper.manuscript.macros import DEFINERS, Macro, Macros, definitions, endless
 from derive.paper.storage import read_source
 
@@ -22,7 +23,7 @@ MAX_DOCUMENT_TOKENS = 300_000  # made by macros outside formulas
 
 # Prose stays in long runs until something looks into it, which keeps a long manuscript quick.
 _COARSE = re.compile(
-    r"%[ \t]*(?:derive[ \t]*:|(?i:derive[ \t]*:?[ \t]+(?=check\b|given\b))).*"
+    rf"(?P<comment>{COMMENT})"
     r"|(?P<skipped>%.*\n?[ \t]*|^\\endinput\b[\s\S]*"
     r"|\\(?:verb|lstinline)\*?(?P<fence>[^\w\s{\[]).*?(?P=fence)"
     r"|\\(?:url|href)\{[^{}\n]*\}"
@@ -42,24 +43,21 @@ _DISPLAYS = frozenset(
         "alignat",
         "displaymath",
         "dmath",
+        "IEEEeqnarray",
+        "empheq",
     )
     for star in ("", "*")
 )
 _HEADINGS = (r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection")
-_INPUTS = (r"\input", r"\include", r"\subfile")
-_PACKAGES = (r"\usepackage", r"\RequirePackage")
+# Outside the mathematics that derive knows, these show that there is some which it does not.
+_STRAY_MATHEMATICS = re.compile(r"[<>=≤≥]|\\(?:[lg]e(?:q[a-z]*|sssim)?|[lg]t|neq?|gtrsim|asymp|frac)$")
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
 # Tests that end with \fi, unlike \iff and \ifthenelse. Those of \newif are added as they are met.
 _CONDITIONALS = frozenset(
     r"\if" + name
     for name in ["", *["x", "true", "false", "num", "dim", "defined", "mmode", "case", "odd", "pdf"]]
 )
 _END_OF_FILE = r"\end of file"
-
-
-@dataclass(frozen=True)
-class Comment:
-    text: str  # what follows "derive:"
-    at: int
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,22 @@ class Mathematics:
     at: int
 
 
-Event = Comment | Heading | Mathematics | Unreadable
+@dataclass(frozen=True)
+class Boundary:
+    """Where an environment that is no display begins or ends."""
+
+    environment: str
+    opens: bool
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Text that a check should not pass over: it holds a relation sign, or else ends a paragraph."""
+
+    sign: str
+
+
+Event = Comment | Heading | Mathematics | Boundary | Prose | Unreadable
 
 
 class _Text(Stream):
@@ -102,24 +115,24 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.macros: Macros = {}
         self._stream = _Text([])
-        self._folder = path.parent
+        self.reports_prose = False  # which is slow, and matters only while a check waits
         self._size = 0
         self._line_starts: list[int] = []  # offsets run on from one file to the next
         self._files: list[tuple[int, Path]] = []  # each file's first index in `_line_starts`
-        self._reading: list[Path] = []
+        self._reading: dict[Path, tuple[Path, ...]] = {}  # each open file, and where it finds its inputs
         self._groups: list[int] = []  # how long `_shadowed` was when each open group began
         self._shadowed: list[tuple[str, Macro | None]] = []  # what local definitions replaced
         self._conditionals, self._undecided = set(_CONDITIONALS), 0
         self._in_preamble = False
         self._budget = MAX_DOCUMENT_TOKENS
-        self._open(path)
+        self._open(path, (path.parent,))
 
     def place(self, at: int) -> tuple[str, int]:
         line = bisect_right(self._line_starts, at) - 1
         first, path = self._files[bisect_right(self._files, line, key=lambda file: file[0]) - 1]
         return str(path), line - first + 1
 
-    def _open(self, path: Path) -> None:
+    def _open(self, path: Path, folders: tuple[Path, ...]) -> None:
         text, start = unicodedata.normalize("NFC", read_source(path)), self._size
         self._size += len(text) + 1
         if self._size > MAX_MEGABYTES * 10**6 or len(self._files) >= MAX_INPUTS:
@@ -127,8 +140,9 @@ class Source:
             raise InputError(cause, (str(path),))
         self._files.append((len(self._line_starts), path))
         self._line_starts += [start, *(start + match.end() for match in re.finditer("\n", text))]
-        self._reading.append(path.resolve())
-        tokens = [Token(m[0], start + m.start()) for m in _COARSE.finditer(text) if not m["skipped"]]
+        self._reading[path.resolve()] = folders
+        kept = (m for m in _COARSE.finditer(text) if not m["skipped"])
+        tokens = [Token(m[0], start + m.start()) for m in kept if not m["comment"] or comment_of(m[0], 0)]
         self._stream.push([*tokens, Token(_END_OF_FILE, start + len(text))])
 
     def __iter__(self) -> Iterator[Event]:
@@ -148,14 +162,14 @@ class Source:
             token = Token(f"{token.text} {joined(self._stream.argument(token)).strip()}", token.at)
         macro = self.macros.get(token.text)
         if token.text == _END_OF_FILE:
-            self._reading.pop()
+            self._reading.popitem()
         elif macro and macro.shapes_document and token.text.partition(" ")[2] not in _DISPLAYS:
             self._stream.push(body := macro.expansion(token, self._stream))
             self._budget -= len(body) + 5
             if self._budget < 0:
                 self._stream.pending.clear()
                 raise endless(token)
-        elif token.text in _INPUTS or token.text in _PACKAGES:
+        elif token.text in INPUTS and not (macro and token.text == r"\import"):
             self._input(token)
         else:
             return token
@@ -164,8 +178,13 @@ class Source:
     def _events(self, token: Token) -> Iterator[Event]:
         text = token.text
         command, _, environment = text.partition(" ") if text[0] == "\\" else (text, "", "")
-        if text[0] == "%":
-            yield Comment(re.sub(r"(?i)^%[ \t]*derive[ \t]*:?", "", text), token.at)
+        if self.reports_prose and text[0] != "%":
+            if sign := _STRAY_MATHEMATICS.search(text):
+                yield Prose(sign[0])
+            elif _BLANK_LINE.search(text):
+                yield Prose("")
+        if text[0] == "%" and (comment := comment_of(*token)):
+            yield comment
         elif text == "$" and self._second_dollar():
             yield from self._mathematics(token, "$$", "displaymath")
         elif text in ("$", r"\("):
@@ -173,9 +192,7 @@ class Source:
         elif text == r"\[":
             yield from self._mathematics(token, r"\]", "displaymath")
         elif command == r"\begin" and environment in _DISPLAYS:
-            if environment.startswith("alignat"):
-                self._stream.argument(token)
-            yield from self._mathematics(token, rf"\end {environment}", environment.rstrip("*"))
+            yield from self._mathematics(token, rf"\end {environment}", self._layout(token, environment))
         elif environment == "document":
             self._in_preamble = False
             if command == r"\end" and len(self._reading) == 1:
@@ -187,11 +204,26 @@ class Source:
         elif text in DEFINERS:
             self._define(token)
         elif command in ("{", r"\begin", r"\begingroup"):
+            yield from [Boundary(environment, opens=True)] if environment else ()
             self._groups.append(len(self._shadowed))
         elif command in ("}", r"\end", r"\endgroup"):
+            yield from [Boundary(environment, opens=False)] if environment else ()
             self._end_group()
         elif text[0] == "\\":
             self._conditional(token)
+
+    def _layout(self, begin: Token, environment: str) -> str:
+        """Take a display's arguments, and say which of the usual environments it is laid out like."""
+        name = environment.rstrip("*")
+        if name == "alignat":
+            self._stream.argument(begin)
+        elif name in ("IEEEeqnarray", "empheq"):
+            options = joined(self._stream.option(begin) or [])
+            inner = joined(self._stream.argument(begin))
+            if re.search(r"(left|right)\s*=(?![\s{]*\\empheq[a-z]+[\s}]*(,|$))", options):
+                raise Unreadable("a formula in the options of empheq is not read", begin.at)
+            return "eqnarray" if name == "IEEEeqnarray" else re.split("[*=]", inner)[0].strip()
+        return name
 
     def _end_group(self) -> None:
         start = self._groups.pop() if self._groups else len(self._shadowed)
@@ -216,7 +248,7 @@ class Source:
             ):
                 yield Mathematics(tokens, environment, opener.at)
                 return
-            if inline and (text[0] == "%" or re.search(r"\n[ \t]*\n", text)):  # a stray dollar sign
+            if inline and (text[0] == "%" or _BLANK_LINE.search(text)):  # a stray dollar sign
                 self._stream.push([token])
                 return
             depth += (text == "{") - (text == "}")
@@ -263,28 +295,17 @@ class Source:
             self._undecided = max(self._undecided - 1, 0)
 
     def _input(self, command: Token) -> None:
-        stream, is_package = self._stream, command.text in _PACKAGES
-        stream.option(command)
-        if stream.peek() == "{":
-            written = stream.argument(command)
-        else:
-            written = []
-            while stream.pending and not re.match(r"[\s\\%{}]", stream.pending[-1].text):
-                written.append(stream.pop())
-        parts = (joined(self.macros[t.text].body) if t.text in self.macros else t.text for t in written)
-        names = "".join(parts).strip().strip('"')
-        for name in reversed(names.split(",")) if is_package else [names]:
-            endings = [".sty"] if is_package else [".tex", ""]
-            folders = (
-                self._folder,
-                Path(self.place(command.at)[0]).parent,
-            )  # TeX's rule, then that of subfiles
-            paths = (folder / (name.strip() + ending) for folder in folders for ending in endings)
-            path = next(filter(os.path.isfile, paths), None)
-            if path is None:
-                if not (is_package or self._in_preamble):  # there, it may be a file of TeX's own
-                    raise Unreadable(f"cannot find the input '{name}'", command.at)
-            elif path.resolve() not in self._reading:
-                self._open(path)
+        folders, beside = next(reversed(self._reading.values())), Path(self.place(command.at)[0]).parent
+        is_package = command.text in PACKAGES
+        for found in list(inputs(command, self._stream, self.macros, folders, beside)):
+            branches = [self._stream.argument(command) for _ in range(2 * (command.text == IF_EXISTS))]
+            if found.path is None:
+                # In the preamble, it may be a file of TeX's own.
+                if not (is_package or branches or self._in_preamble):
+                    raise Unreadable(f"cannot find the input '{found.name}'", command.at)
+            elif found.path.resolve() not in self._reading:
+                self._open(found.path, found.folders)
             elif not is_package:
-                raise Unreadable(f"'{name}' inputs itself", command.at)
+                raise Unreadable(f"'{found.name}' inputs itself", command.at)
+            if branches:
+                self._stream.push(branches[found.path is None])
