@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import sha256
+from math import lcm
 from typing import Any
 
 import z3
@@ -152,8 +153,17 @@ class Abstraction:
                     top = top * sign
                 else:
                     parts.append(_polynomial(divisor))
+        if fact.operator == ">" and not parts and (spacing := self._spacing(top)):
+            return f"(>= {_polynomial(top)} {_number(spacing)})"
         operator = {"==": "=", "!=": "distinct"}.get(fact.operator, fact.operator)
         return f"({operator} (* 1.0 {_polynomial(top)} {' '.join(parts)}) 0.0)"
+
+    def _spacing(self, polynomial: Polynomial) -> End | None:
+        """If its atoms are all integers, a positive number of which each of its values is a multiple."""
+        used = (atom for atom, d in zip(self.atoms, polynomial.degrees(), strict=False) if d > 0)
+        if not all(map(self.known.is_integer, used)):
+            return None
+        return fmpq(1, lcm(*[int(c.q) for c in polynomial.coeffs()]))
 
     def declarations(self, method: str) -> str:
         return "".join(

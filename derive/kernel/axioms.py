@@ -10,6 +10,7 @@ from derive.formula.tree import Expr, Relation, variable
 from derive.kernel.goal import require
 
 _STIRLING = "log(gamma(a + 1)) - (a + 1/2)*log(a) + a - log(2*pi)/2"
+_CHORD = "log(gamma(a + b)) - log(gamma(a)) - b*log(a)"
 
 
 def _order(function: str, relation: str = "<", converse: str = ">") -> tuple[str, ...]:
@@ -38,9 +39,19 @@ AXIOMS: dict[str, tuple[str, ...]] = {
     "min": ("a >= b => min(a, b) == b", "a <= b => min(a, b) == a"),
     "erf and erfc": ("erf(a) + erfc(a) == 1",),
     "circle": ("sin(a)^2 + cos(a)^2 == 1",),
+    "angle sum": (
+        "sin(a + b) == sin(a)*cos(b) + cos(a)*sin(b)",
+        "cos(a + b) == cos(a)*cos(b) - sin(a)*sin(b)",
+    ),
     "sine sign": ("0 <= a <= pi => sin(a) >= 0", "0 < a < pi => sin(a) > 0"),
     "cosine sign": ("-pi/2 <= a <= pi/2 => cos(a) >= 0", "-pi/2 < a < pi/2 => cos(a) > 0"),
     "Stirling": (f"1/(12*a) - 1/(360*a^3) < {_STIRLING} < 1/(12*a)", f"{_STIRLING} > 0"),
+    # log(gamma) is convex, and its chord from a to a + 1 has the slope log(a).
+    "gamma chord": (
+        f"0 < b < 1 => {_CHORD} < 0",
+        f"b*(b - 1) >= 0 => {_CHORD} >= 0",
+        f"0 <= b <= 1 => {_CHORD} <= 0",
+    ),
 }
 
 

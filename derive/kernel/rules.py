@@ -68,7 +68,8 @@ def simplify(goal: Goal) -> list[Goal]:
     """Bring the target and the hypotheses to normal form, and drop the hypotheses that are evident."""
     known, facts = context(goal), []
     for old in goal.hypotheses:
-        new = fact(simplified(old.term, known), old.operator)
+        sign = known.sign(old.term) if old.operator == "!=" else 0
+        new = fact(simplified(old.term, known), (old.operator, ">", "<")[sign])
         # A hypothesis that becomes evident by its own strength is kept as it was.
         facts.append(old if not new.term.variables and known.shows(new) else new)
     facts.sort(key=_plainest_first)
@@ -81,7 +82,7 @@ def simplify(goal: Goal) -> list[Goal]:
         result = with_domain(result, hypothesis.term)
         if not is_trivial(result.showing(hypothesis)):
             reduced = essential(hypothesis, context(result))
-            shorter = reduced if reduced.term.size < hypothesis.term.size else hypothesis
+            shorter = min(hypothesis, reduced, key=lambda f: (len(f.term.variables), f.term.size))
             result = result if is_trivial(result.showing(reduced)) else result.assuming(shorter)
     return [with_domain(result, result.target.term)]
 

@@ -27,7 +27,7 @@ from derive.search.plan import Plan, links_of, variables_of
 from derive.search.refutation import refutation, result_at
 from derive.search.region import ZERO, Link, domain_conditions
 from derive.search.result import Result
-from derive.search.sampling import PLAIN, RandomChoice, admissible, margin, plan_for, select, walk
+from derive.search.sampling import PLAIN, RandomChoice, Sweep, admissible, margin, plan_for, select, walk
 
 # Each item is a point worth certifying, or None to let the caller look at the clock.
 Suspects = Iterator[Point | None]
@@ -36,6 +36,7 @@ STRICT = ("<", ">", "!=")
 MAX_DIFFERENTIATED_SIZE = 150
 MAX_PLAIN_SIZE = 15
 ROUNDS = 60
+SWEEP = 40_000  # points
 PLAN_VARIANTS = 5
 ON_END = 1e-12  # a double this near a closed end stands for the end
 AT_ROOT = 1e-11  # how well bisection locates a tie
@@ -170,7 +171,17 @@ class _Search:
                 aims.append((node.args[0] if node.op == "abs" else call("cos", *node.args), "==", ZERO))
             elif node.op in ("floor", "ceil"):
                 aims += [(node.args[0], "==", ZERO + k) for k in (1, 2)]
+            elif node.op == "pow" and node.args[0].op == "add":  # the bottom of a narrow well
+                aims.append((node.args[0], "==", ZERO))
         return [aim for aim in dict.fromkeys(aims) if variables_of(aim)]
+
+    def sweeps(self) -> Suspects:
+        """Every small value of the integers, also with the goal's own equation solved for one of them."""
+        ties = [(left, "==", right) for left, operator, right in self.shown if operator == "!="]
+        for plan in (self.plan(), *(self.plan(0, tie) for tie in ties)) if self.claim.integer else ():
+            points = walk(plan, SWEEP, Sweep(plan, SWEEP, self.rng))
+            yield from self.inspect(plan, select(points, admissible(plan, points, {})), 6, AT_ROOT)
+            yield None
 
     def quick(self) -> Suspects:
         plan = self.plan()
@@ -189,6 +200,7 @@ class _Search:
             plan = self.plan(variant)
             cloud = self.cloud(plan, 3000, plain=0.3)
             yield from self.inspect(plan, cloud, 6, AT_ROOT)
+            yield from self.sweeps() if turn == 0 else ()
             yield from self.descend(plan, goal, cloud, DEEP, random.choice((1, 1, 0.8, 0.5)))
             for aim in aims[8 * turn :][:8] or random.sample(aims, min(2, len(aims))):
                 aimed = self.plan(variant, aim)

@@ -15,7 +15,7 @@ from derive.search.result import Result, Verdict
 from derive.search.sampling import sample
 
 # Shares of the time limit, first for a proof and then for a counterexample.
-ROUNDS = ((0.03, 0.03), (0.2, 0.1), (1.0, 0.0))
+ROUNDS = ((0.03, 0.03), (0.2, 0.1), (0.25, 0.12), (1.0, 0.0))
 KEPT_FOR_TESTING = 0.14
 TESTING_SHARE = 0.7  # of what is left
 

@@ -13,6 +13,7 @@ from derive.kernel.goal import FALSE, Fact, Goal, fact
 from derive.kernel.normal import normal
 from derive.kernel.proof import Proof, Step, starting_goals, subgoals
 from derive.kernel.terms import ONE, ZERO, linear, subtract, summands
+from derive.search.techniques.generality import GENERAL
 
 Part = str | Expr | Relation
 _REVERSED = {">": "<", ">=": "<=", "==": "==", "!=": "!="}
@@ -125,6 +126,9 @@ def _sentence(rule: str, arguments: tuple[Any, ...], goal: Goal) -> list[Part]:
             return ["This is the sum of two inequalities."]
         case "use", (lemma, values):
             named = zip(map(variable, lemma.variables), values, strict=True)
+            if lemma.name == GENERAL:
+                new = [Relation.of(x, "==", tidy(value)) for x, value in named if x is not value]
+                return ["Put ", *_listed(new), ". We prove the claim more generally, for any such value."]
             at = [Relation.of(x, "==", tidy(normal(value, context(goal)))) for x, value in named]
             where: list[Part] = [", with ", *_listed(at)] if at else []
             return [f"Use {lemma.name}, ", lemma.show, *where, "."]
@@ -215,6 +219,11 @@ class _Teller:
                 left, _labels(step, goal, [part for part, _ in left]), strict=True
             ):
                 yield from self.goal(part, proof, depth, label)
+        elif step.rule == "use" and step.arguments[0].name == GENERAL:
+            own = starting_goals(step.arguments[0], False)
+            yield Line(depth, tuple(sentence))
+            yield from self._asides([pair for pair in left if pair[0] != own[-1]], depth)
+            yield from self.goal(*next(pair for pair in left if pair[0] == own[-1]), depth, ["We show "])
         else:
             # A library lemma is classical, and the user's own has its proof elsewhere.
             own = starting_goals(step.arguments[0], False) if step.rule == "use" else []

@@ -18,6 +18,7 @@ from derive.search.clock import Clock, running
 from derive.search.cloud import SIZE, Cloud, Clouds
 from derive.search.draft import FORCED, Draft, FalseGoal, Later, Move, Moves, Technique, complexity
 from derive.search.techniques import techniques_for
+from derive.search.techniques.generality import generalised
 from derive.search.techniques.hints import hinted
 
 EVIDENT = Step("evident")
@@ -208,6 +209,9 @@ class ProofSearch:
             node.agenda = []
             if node.goal in self._starts:
                 node.agenda.append((0.0, next(self._order), hinted(self._claim, node.goal, node.cloud)))
+                if not self._vacuous and node.goal is self._starts[-1]:
+                    moves = generalised(self._claim, node.goal, node.cloud)
+                    node.agenda.append((0.0, next(self._order), moves))
             techniques, is_tidy = techniques_for(node.goal, node.cloud)
             node.looks = complexity(node.goal) if is_tidy else min(parent_looks, complexity(node.goal))
             node.looks += DOUBTED if _is_doubtful(node) else 0

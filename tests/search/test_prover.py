@@ -40,6 +40,16 @@ TRUE = {
     "stirling": Claim("binomial(2*n, n) <= 4^n/sqrt(pi*n)", "n >= 1", "n"),
     "huge-factorial": Claim("factorial(10^12) > 1"),
     "bisection": Claim("x*erfc(-x/sqrt(2))/2 >= -0.17"),
+    "repeated-part": Claim(
+        "p <= q + sqrt(2*q*B) + 2*B",
+        ["0 < q < p < 1", "K >= 0", "m >= 2", "q*log(q/p) + (1 - q)*log((1 - q)/(1 - p)) <= B"],
+        let="B = (K + log(m))/(m - 1)",
+    ),
+    "ceiling-of-a-quotient": Claim("ceil(a/b) <= (a + b - 1)/b", "b >= 1", ["a", "b"]),
+    "remainders": Claim("floor(x) + floor(x + 1/3) + floor(x + 2/3) == floor(3*x)"),
+    "angle-sum": Claim("cos(3*x) == 4*cos(x)^3 - 3*cos(x)"),
+    "gamma-chord": Claim("x^(1 - s) < gamma(x + 1)/gamma(x + s)", ["x > 0", "0 < s < 1"]),
+    "stepwise": Claim("binomial(n, k) >= (n/k)^k", "1 <= k <= n", ["n", "k"]),
     "not-equal": Claim("exp(x) != 1 + x", "x != 0"),
 }
 
@@ -60,6 +70,11 @@ def test_a_true_claim_is_proved_saved_and_told(name):
         Claim("x/x == 1"),
         Claim("sqrt(2 + 2*sqrt(2)*x + x^2) == sqrt(2 + sqrt(2)*x + x^2)", "x > 0"),
         Claim("n^(1/n) <= 3^(1/3)", "n >= 1"),
+        Claim("ceil(a/b) <= (a + b - 1)/b", "b >= 1", "b"),
+        Claim("ceil(a/b) <= (a + b - 2)/b", "b >= 1", ["a", "b"]),
+        Claim("n/2 >= 1", "n/2 > 0", "n"),
+        Claim("sqrt(n) >= 2", "sqrt(n) > 1", "n"),
+        Claim("x^(1 - s) < gamma(x + 1)/gamma(x + s)", ["x > 0", "0 < s <= 1"]),
     ],
     ids=str,
 )
@@ -83,7 +98,7 @@ def test_verdicts(claim, verdict):
 
 
 def test_a_claim_beyond_the_rules_is_tested_with_its_open_goal():
-    result = decide(Claim("gamma(x + 1/2)^2 <= gamma(x)*gamma(x + 1)", "x > 0"), 5)
+    result = decide(Claim("gamma(x)*gamma(1 - x) >= pi", "0 < x < 1"), 5)
     assert result.verdict == Verdict.TESTED
     assert result.points > 0
     assert "gamma" in result.open_goal

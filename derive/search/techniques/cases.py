@@ -79,6 +79,9 @@ def boundaries(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     for term in [t for t in costs if known.weak_sign(t) and not known.sign(t)][:2]:
         draft = leaving_zero(goal, cloud, term)
         yield Move(draft, costs[term] * (1 if draft.applied and draft.applied[0][0] == "cases" else 0.3))
+    for excess in [subtract(*n.args) for n in nodes if n.op == "binomial"][:1]:
+        if not cloud.sign(excess):
+            yield Move(start(goal).then("cases", fact(excess, ">=")), 0.03)
     for hypothesis in goal.hypotheses:
         if (
             hypothesis.operator == "!="

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
 from derive.formula.claim import Claim
-from derive.formula.tree import Expr, variable
+from derive.formula.tree import Expr, number, variable
 from derive.kernel.calculus import derivative
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal
@@ -23,6 +24,7 @@ from derive.kernel.terms import (
     multiply,
     negate,
     power,
+    product,
     subtract,
     summands,
 )  # fmt: skip
@@ -99,6 +101,24 @@ def jensen(goal: Goal, cloud: Cloud) -> Iterator[Move]:
             for (_, u), piece in zip(ratios, pieces, strict=True):
                 draft = _peeled(draft, "the tangent to log", (u,), piece)
             yield Move(draft, 0.05)
+
+
+def merged_logs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """The normal form spreads log(1 + a/b) out. Gather such logs again, and take the tangent at 1."""
+    groups: dict[Expr, list[tuple[Expr, Fraction]]] = {}
+    for monomial, c in summands(goal.target.term).items() if goal.target.is_inequality else ():
+        for log in (base for base, k in factors(monomial).items() if base.op == "log" and k == 1):
+            groups.setdefault(divide(monomial, log), []).append((log.args[0], c))
+    for cofactor, logs in groups.items():
+        for size in dict.fromkeys(abs(c) for argument, c in logs if argument.op == "add" and len(logs) > 1):
+            whole = [(argument, c / size) for argument, c in logs if (c / size).denominator == 1]
+            sign = cloud.sign(cofactor)
+            if len(whole) > 1 and sign and all(abs(k) <= 4 for _, k in whole):
+                ratio = product((argument, -sign * k) for argument, k in whole)
+                gap = subtract(subtract(ratio, ONE), function("log", ratio))
+                piece = multiply(number(sign * size), cofactor, gap)
+                if cloud.allows(Fact(subtract(goal.target.term, piece), ">=")):
+                    yield Move(_peeled(start(goal), "the tangent to log", (ratio,), piece), 0.2)
 
 
 def bernoulli(part: Expr, cloud: Cloud) -> Iterator[tuple[Expr, Claim, tuple[Expr, ...]]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import z3
@@ -13,10 +13,11 @@ from derive.kernel.arithmetic import Abstraction, abstracted, new_solver, satisf
 from derive.kernel.axioms import Instance
 from derive.kernel.context import context
 from derive.kernel.goal import Goal
-from derive.kernel.terms import ONE, divide, function, multiply, negate, subtract
+from derive.kernel.terms import ONE, add, divide, function, multiply, negate, subtract
 from derive.search.clock import seconds_left
 from derive.search.cloud import Cloud, simplest_between
 from derive.search.draft import FalseGoal, Move, all_terms, start, transcendental
+from derive.search.techniques.factorials import chord_instances
 
 # For each level: Z3's steps, and the seconds after which it is stopped if it has not counted them.
 EFFORT = [(20_000, 0.1), (60_000, 0.25), (600_000, 1.2)]
@@ -24,6 +25,7 @@ MAX_CANDIDATES = [0, 40, 80]
 # On polynomials of high degree, Z3 heeds neither limit.
 MAX_DEGREE = [10, 14, 22]
 MAX_ROUNDS = 10
+MAX_ANGLES, MAX_MULTIPLE = 6, 4
 
 
 def _definitions(goal: Goal) -> list[Instance]:
@@ -41,7 +43,23 @@ def _definitions(goal: Goal) -> list[Instance]:
             found.append(Instance("circle", node.args))
         elif node.op == "erf" and function("erfc", *node.args) in nodes:
             found.append(Instance("erf and erfc", node.args))
-    return found
+    return list(dict.fromkeys([*found, *_angle_sums(nodes)]))
+
+
+def _angle_sums(nodes: list[Expr]) -> Iterator[Instance]:
+    """For each angle that is the sum or difference of two others, or a small multiple of one."""
+    angles = list(dict.fromkeys(node.args[0] for node in nodes if node.op in ("sin", "cos")))[:MAX_ANGLES]
+    for a, b in product(angles, repeat=2):
+        steps = []
+        if a is b:
+            multiples = [multiply(number(k), a) for k in range(1, MAX_MULTIPLE + 1)]
+            steps = multiples[: max(k for k, angle in enumerate(multiples) if angle in angles)]
+        elif subtract(a, b) in angles and subtract(a, b) is not b and a.size < b.size + subtract(a, b).size:
+            steps = [negate(b)]
+        elif add(a, b) in angles:
+            steps = [b]
+        for step in steps:
+            yield from (Instance("angle sum", (a, step)), Instance("circle", (a,)), Instance("circle", (b,)))
 
 
 def _candidates(goal: Goal, cloud: Cloud) -> Iterator[Instance]:
@@ -51,6 +69,7 @@ def _candidates(goal: Goal, cloud: Cloud) -> Iterator[Instance]:
         op: [n.args[0] for n in nodes if n.op == op and n.variables]
         for op in ("exp", "log", "erf", "erfc", "atan", "floor", "ceil", "sin", "cos")
     }
+    yield from chord_instances(goal)
     yield from (Instance("sine sign", (u,)) for u in moving["sin"])
     yield from (Instance("cosine sign", (u,)) for u in moving["cos"])
     yield from (Instance("exp tangent", (u,)) for u in moving["exp"])
@@ -139,7 +158,7 @@ def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
     if (
         functions
         and not level
-        and not any(a.op == "gamma" for a in functions)
+        and not any(i.axiom in ("Stirling", "angle sum") for i in _definitions(goal))
         and _needs_axioms(goal, cloud, functions)
     ):
         return

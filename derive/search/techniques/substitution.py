@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations
+from math import lcm
 
 import numpy as np
 
-from derive.formula.tree import Expr, number, subexpressions, variable
+from derive.formula.tree import Expr, number, rational, subexpressions, variable
 from derive.kernel.calculus import derivative
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal, fact
 from derive.kernel.terms import (
     add,
+    canonical,
     divide,
     factors,
+    function,
     linear,
     multiply,
     power,
@@ -30,7 +33,7 @@ from derive.search.draft import Draft, Move, all_terms, atoms, fresh_variable, s
 from derive.search.techniques.derivatives import smooth_variables
 
 
-def range_facts(goal: Goal, term: Expr) -> Iterator[Fact]:
+def range_ends(goal: Goal, term: Expr) -> Iterator[tuple[str, Expr]]:
     """The term's evident bounds, rounded outward where they are long."""
     span = context(goal).range(term)
     for side, direction in ((span, 1), (span.negated(), -1)):
@@ -38,13 +41,17 @@ def range_facts(goal: Goal, term: Expr) -> Iterator[Fact]:
             end = fraction(side.low)
             short = end if side.low.height_bits() <= 30 else simplest_between(end - abs(end) / 2000, end)
             operator = (">" if direction > 0 else "<") + ("" if side.low_open else "=")
-            yield fact(subtract(term, number(direction * short)), operator)
+            yield operator, rational(direction * short)
+
+
+def range_facts(goal: Goal, term: Expr) -> list[Fact]:
+    return [fact(subtract(term, canonical(end)), operator) for operator, end in range_ends(goal, term)]
 
 
 def named(begin: Draft, term: Expr) -> tuple[Draft, Expr]:
     """Give the term a name that keeps its evident bounds."""
     u = fresh_variable(begin.goal)
-    for bound in list(range_facts(begin.goal, term)):
+    for bound in range_facts(begin.goal, term):
         begin = begin.then("have", bound)
     return begin.then("define", u.name, term), u
 
@@ -116,6 +123,21 @@ def changed_variable(begin: Draft, x: Expr, scale: Expr, shift: Expr) -> Draft:
     u = fresh_variable(begin.goal)
     draft = begin.then("define", u.name, divide(subtract(x, shift), scale))
     return draft.then("rewrite", x, add(multiply(scale, u), shift))
+
+
+def remainder(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """Write x as a whole number of periods plus a remainder, so that each floor has only a few values."""
+    roundings = dict.fromkeys(a for t in all_terms(goal) for a in atoms(t) if a.op in ("floor", "ceil"))
+    for x in map(variable, sorted(goal.target.term.variables)):
+        slopes = [summands(a.args[0])[x] for a in roundings if x in summands(a.args[0])]
+        if len(slopes) > 1 and not context(goal).range(x).bounded:
+            period, periods = number(lcm(*[k.denominator for k in slopes])), fresh_variable(goal)
+            whole = function("floor", divide(x, period))
+            rest = subtract(x, multiply(period, whole))
+            draft = start(goal).having(fact(rest, ">="), fact(subtract(rest, period), "<"))
+            draft = draft.then("define", periods.name, whole)
+            draft = draft.then("keep", draft.goal.hypotheses[:-1])
+            yield Move(changed_variable(draft, x, number(1), multiply(period, periods)), 0.1)
 
 
 def symmetry(goal: Goal, cloud: Cloud) -> Iterator[Move]:
