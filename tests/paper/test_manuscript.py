@@ -109,6 +109,8 @@ def test_layouts(load, display, claims):
         (marked(r"\[ \implies a \le c \]"), "a statement on each side"),
         (marked(r"\[ a < b \implies a < c, \quad c < d \implies a < d \]"), "several formulas"),
         (marked(aligned(r"a &< b \\ &< c \\ \Rightarrow a &< c")), "would go unchecked"),
+        (marked(r"\[ a < 0 \text{ since } b > 1 \implies b > 0 \]"), "after a reason"),
+        (marked(aligned(r"a &< 0 && bc > 1 \implies bc > 0")), "several formulas"),
         (marked(r"\[ a \lesssim b \implies a \le b \]"), "before an arrow"),
         (marked(r"\[ a \le 0 \iff a \le t \quad \forall t > 0 \]"), "one side or to both"),
         (marked(r"\[ \Pr(A) < a \implies 0 < a \]"), "a probability"),

@@ -10,7 +10,7 @@ from derive.formula.latex.reader import BACKWARD, FORWARD, IMPLICATIONS, has_rel
 from derive.formula.latex.tokens import Token, Unreadable, split
 from derive.paper.manuscript.display import chains, leading_notes
 from derive.paper.manuscript.notes import Chain, Form
-from derive.paper.manuscript.remarks import without_remarks
+from derive.paper.manuscript.remarks import ends_in_reason, without_remarks
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def refusal(arrow: Token, cause: str) -> Unreadable:
 def _statement(tokens: list[Token], arrow: Token, environment: str, is_alone: bool) -> list[Chain]:
     if not (found := chains(tokens, environment)):
         raise refusal(arrow, "without a statement on each side")
-    if len(found) > 1 and (not is_alone or split(trimmed(tokens), (GAP, ROW))[1]):
+    if len(found) > 1 and (not is_alone or split(trimmed(tokens), (GAP, ROW, "&"))[1]):
         raise refusal(arrow, "beside several formulas, as it may join any of them")
     return found
 
@@ -58,6 +58,8 @@ def inferences(tokens: list[Token], environment: str) -> Iterator[Inference]:
                     raise refusal(arrow, "with a condition that may belong to one side or to both")
             chain.notes += shared
     for number, arrow in enumerate(arrows):
+        if ends_in_reason(split(pieces[number], [ROW])[0][-1]):
+            raise refusal(arrow, "after a reason, of which it may be part")
         pairs = [(number, number + 1)] * (arrow.text not in BACKWARD)
         for premise, conclusion in pairs + [(number + 1, number)] * (arrow.text not in FORWARD):
             if _is_derivation(pieces[premise]):  # the arrow may say "therefore", and the steps be claims

@@ -93,6 +93,11 @@ def _unexplained_rest(row: list[Token], end: int) -> list[Token]:
     return [] if rest and _REASON.search(rest[0].text) else rest
 
 
+def ends_in_reason(row: list[Token]) -> bool:
+    """Whether words such as "since" stand in it with no bracket to show where they stop."""
+    return any(prose_of(token) and _REASON.search(token.text) for token in _without_brackets(row)[0])
+
+
 def without_remarks(row: list[Token]) -> tuple[list[Token], list[Token]]:
     """A row without its reasons, and any relations in brackets at its end, after the gap before them."""
     row, bracketed = _without_brackets(_with_asides_apart(split(row, (r"\eqno", r"\leqno"))[0][0]))
