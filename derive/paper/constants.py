@@ -100,6 +100,10 @@ class ConstantValue:
     def settled(self) -> bool:
         return all(extreme.tight for extreme in (self.least, self.greatest) if extreme)
 
+    def __bool__(self) -> bool:
+        """Whether it is enclosed tightly, on a range within the hypotheses."""
+        return self.lower is not None and self.settled
+
     def __repr__(self) -> str:
         found = [*map(str, self.outside), self.problem, self.unset and f"needs {', '.join(self.unset)}"]
         if self.lower is not None and self.upper is not None:

@@ -30,6 +30,7 @@ from derive.paper.ranges import Range, fractional
 from derive.paper.settings import Setting
 from derive.search.sampling import margin
 from derive.solve.attainment import plainest
+from derive.solve.ties import without_ties
 
 DEFAULT_POINTS = 5
 MAX_POINTS = 1_000_000
@@ -120,7 +121,7 @@ class _Tabulator:
         return holds
 
     def _exactly(self, expression: Expr, index: Any) -> tuple[str, str]:
-        at = replace(expression, {variable(name): x for name, x in self._point(index).items()})
+        at = without_ties(replace(expression, {variable(name): x for name, x in self._point(index).items()}))
         try:
             value_at(at)
             return decimal(canonical(at), self.digits, "down"), decimal(canonical(at), self.digits, "up")

@@ -88,7 +88,13 @@ def _lines(value: ConstantValue) -> Iterator[str]:
     constant = value.constant
     forms = [str(constant.formula), str(constant.closed_form)]
     forms = [*dict.fromkeys(forms)] if len(forms[1]) <= LONGEST_SECOND_FORMULA else forms[:1]
-    yield " = ".join([constant.name, *forms]) + (f"    [{label}]" if (label := constant.route_label) else "")
+    if constant.formula is variable(constant.name) and (setting := constant.settings.get(constant.name)):
+        forms = [str(setting.value)]
+        heading = f"{constant.name} = {setting.value}" if setting.value else str(setting)
+        heading += ", as set"
+    else:
+        heading = " = ".join([constant.name, *forms])
+    yield heading + (f"    [{label}]" if (label := constant.route_label) else "")
     fixed = value.lower is not None and not value.varies
     if fixed and (span := _span(value.lower, value.upper)) != f"= {forms[-1]}":
         yield f"    {span}"
@@ -116,7 +122,10 @@ def as_latex(values: Sequence[ConstantValue], notation: Mapping[str, str]) -> st
     rows = []
     for value in values:
         constant, (lower, upper) = value.constant, _ends(value.lower, value.upper, TABLE_DIGITS)
-        formula = to_latex(Relation.of(variable(constant.name), "==", constant.formula), notation)
+        name = variable(constant.name)
+        formula = to_latex(
+            name if constant.formula is name else Relation.of(name, "==", constant.formula), notation
+        )
         cells = [escape(constant.statement), escape(constant.route_label), f"${formula}$"]
         if lower and upper:
             rows.append([*cells, decimal_to_latex(lower), decimal_to_latex(upper)])

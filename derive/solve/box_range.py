@@ -6,30 +6,30 @@ import heapq
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 from time import monotonic
 from typing import NamedTuple
 
-from derive.formula.tidy import tidy
-from derive.formula.tree import NEGATED, Expr, Relation, call, fold, number, subexpressions, variable
+from derive.formula.tree import NEGATED, Expr, Relation, number, variable
 from derive.formula.tree import replace as put
 from derive.kernel.boxes import cut_point
 from derive.kernel.goal import Fact, ProofError
-from derive.kernel.normal import normal
 from derive.kernel.paths import TIME, Tail
-from derive.kernel.terms import ZERO, canonical
+from derive.kernel.terms import canonical
 from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
 from derive.numeric.point import leaf
 from derive.search.plan import links_of
 from derive.search.region import Link
+from derive.solve.box_forms import direction, simplified
 from derive.solve.landscape import Landscape, climb
-from derive.solve.slopes import Box, Slopes, Survey, context_of, relations_of, slopes
+from derive.solve.ridge import ridge_bound
+from derive.solve.slopes import Box, Slopes, Survey, relations_of, slopes
+from derive.solve.ties import without_ties
 
 GAP = exact(4) / 10**7  # the relative width at which the search stops
 MAX_CUTS = 100
-FEW_BOXES, MAX_BOXES = 15, 5000
-_PART = variable("part of the formula")  # no formula can use this name
+FEW_BOXES, BOXES_A_ROUND, MAX_BOXES = 15, 40, 5000
 
 
 class Top(NamedTuple):
@@ -59,9 +59,13 @@ def _is_open(span: Interval, way: int) -> bool:
     return span.high_open or span.high is INF if way > 0 else span.low_open or span.low is MINUS_INF
 
 
-def _direction(slope: Interval) -> int:
-    """The way in which a variable can move without loss; 0 if neither is known to be."""
-    return 1 if slope.low >= 0 else -1 if slope.high <= 0 else 0
+def _at_corner(part: _Part, found: Slopes) -> Expr:
+    """Intervals cannot tell on which side of a jump, or of the edge of its domain, a single point lies."""
+    low, high = found.value[:2]
+    blurred = not (found.defined and found.value.bounded) or high > low + abs(low) * GAP
+    if not blurred or any(part.box[name].low != part.box[name].high for name in part.height.variables):
+        return part.height
+    return without_ties(put(part.height, {variable(n): leaf(part.box[n].low) for n in part.height.variables}))
 
 
 class _Search:
@@ -115,7 +119,7 @@ class _Search:
             pulls = [c.plain[name] for c in (found, *conditions) if name in c.plain]
             if not pulls:
                 faces[name] = Interval.point(self._centre({name: span})[name])
-            elif (way := _direction(pulls[0])) and all(_direction(pull) == way for pull in pulls):
+            elif (way := direction(pulls[0])) and all(direction(pull) == way for pull in pulls):
                 if _is_open(span, way):
                     open_ends.append((name, way))
                 else:
@@ -136,6 +140,8 @@ class _Search:
             return
         conditions = {fact: slopes for fact, slopes in conditions.items() if not _holds(fact, slopes)}
         part = replace(part, active=tuple(conditions))
+        if (height := _at_corner(part, found)) is not part.height:
+            return self.add(replace(part, height=height))
         if all(f.is_inequality for f in conditions) and (
             face := self._narrowed(part, found, [*conditions.values()])
         ):
@@ -178,10 +184,16 @@ class _Search:
                 if end := self._to_open_end(replace(whole, box=line), name, way):
                     self.add(end)
         self.add(whole)
+        return self.go_on(whole, boxes, deadline)
+
+    def is_over(self, deadline: float) -> bool:
+        if not self.waiting or self.top.tight or monotonic() > deadline:
+            return True
+        return not self.waiting[0][3] or self.waiting[0][2].cuts > MAX_CUTS
+
+    def go_on(self, whole: _Part, boxes: int, deadline: float) -> Top:
         for _ in range(boxes):
-            if not self.waiting or self.top.tight or not self.waiting[0][3] or monotonic() > deadline:
-                break
-            if self.waiting[0][2].cuts > MAX_CUTS:
+            if self.is_over(deadline):
                 break
             self.cut(*heapq.heappop(self.waiting)[2:])
         left = [part for high, _, part, *_ in self.waiting if -high > self.best.low]
@@ -206,39 +218,28 @@ def _fails(fact: Fact, value: Interval) -> bool:
     return value.negated().satisfies(NEGATED[fact.operator].replace("<", ">"))
 
 
-def _occurrences(expr: Expr) -> int:
-    return fold(expr, lambda node, counts: sum(counts) + (node.op == "var"))
+def _ceiling(reached: Top, deadline: float, height: Expr, box: Box) -> End | None:
+    search = _Search(())
+    search.best = reached
+    high = search.run(_Part(height, box, (), {}), BOXES_A_ROUND, deadline).high
+    return high if reached._replace(high=high).tight else None
 
 
-def _cancelled(term: Expr, box: Box) -> Expr:
-    """The same function on the box, with fewer occurrences of its variables if the kernel finds that."""
-    known = context_of(box)
-    simple = tidy(normal(canonical(term), known))
-    shorter = _occurrences(simple) < _occurrences(term) and slopes(simple, box).defined
-    return simple if shorter and normal(canonical(simple - term), known) is ZERO else term
-
-
-def _simplified(height: Expr, box: Box) -> Expr:
-    """The same function on the box, with whatever cancels taken out, also within one case of a min or max.
-
-    Intervals cannot see that a formula is constant, and would cut a plateau up for ever.
-    """
-
-    def step(node: Expr, args: list[Expr]) -> Expr:
-        term = Expr(node.op, tuple(args)) if args else node
-        if sum(len(a.variables) for a in args) <= len(term.variables) or node.op in ("min", "max"):
-            return term
-        for inner in (part for part in subexpressions(term) if part.op in ("min", "max") and part.variables):
-            cases = [put(term, {inner: argument}) for argument in inner.args]
-            simple = [_cancelled(case, box) for case in cases]
-            if any(new.variables < old.variables for new, old in zip(simple, cases, strict=True)):
-                span = reduce(Interval.join, [slopes(argument, box).value for argument in inner.args])
-                found = slopes(put(term, {inner: _PART}), {**box, _PART.name: span})
-                if found.defined and (way := _direction(found.plain.get(_PART.name, Interval()))):
-                    return call("max" if (inner.op == "max") == (way > 0) else "min", *simple)
-        return _cancelled(term, box)
-
-    return fold(height, step)
+def _in_rounds(search: _Search, whole: _Part, deadline: float) -> Top:
+    """Each time that the doubt retreats to a face of the box, a ridge is sought on that face."""
+    top, faces = search.run(whole, BOXES_A_ROUND, deadline), set[frozenset[str]]()
+    for _ in range(MAX_BOXES // BOXES_A_ROUND):
+        if search.is_over(deadline):
+            break
+        if (box := top.doubtful) and top.low is not MINUS_INF:
+            face = frozenset(name for name, span in box.items() if span.low == span.high)
+            if face not in faces:
+                faces.add(face)
+                high = ridge_bound(whole.height, box, top.point, partial(_ceiling, top, deadline))
+                if high is not None:
+                    return top._replace(high=high)
+        top = search.go_on(whole, BOXES_A_ROUND, deadline)
+    return top
 
 
 def greatest_on_box(
@@ -250,7 +251,7 @@ def greatest_on_box(
     if top.tight or top.high is MINUS_INF or monotonic() > deadline:
         return top
     if slopes(height, box).defined:
-        height = _simplified(height, box)
+        height = simplified(height, box)
     search = _Search(integers)
     search.best = top
     if peak := climb(Landscape(height, (*relations_of(box), *conditions), frozenset(integers)), 0):
@@ -261,4 +262,4 @@ def greatest_on_box(
         }
         if len(point) == len(box) and not any(box[n].meet(Interval.point(x)).empty for n, x in point.items()):
             search.visit(_Part(height, box, facts, {}), point)
-    return search.run(_Part(height, box, facts, {}), MAX_BOXES, deadline)
+    return _in_rounds(search, _Part(height, box, facts, {}), deadline)

@@ -141,3 +141,21 @@ def test_extremum_commands():
     found = CliRunner().invoke(inf, ["-x*exp(-a*x)", "--given", "a >= 1", "--set", "a=2..3", "--json"])
     assert (found.exit_code, json.loads(found.stdout)["at"]) == (0, {"a": "2", "x": "1/2"})
     assert CliRunner().invoke(best, ["C", "x <= C"]).exit_code == 1
+
+
+def test_a_rounded_logarithm_is_exact_at_a_power(tmp_path):
+    file = tmp_path / "bits.toml"
+    file.write_text(
+        'parameter = [{name = "M", range = "M >= 2", integer = true}]\n'
+        'statement = [{id = "s", constant = [{name = "bits", formula = "ceil(log2(M))"}]}]\n'
+    )
+    for setting, ends in (("8", (3, 3)), ("4..16", (2, 4))):
+        (found,) = derive.constants(file, {"M": setting})
+        assert found
+        assert (found.lower, found.upper) == ends
+    assert not derive.constants(file, {"M": 1})[0]
+    assert run(file, "--grid=4", M="2..5").stdout.split()[-8:] == list("21324253")
+
+
+def test_a_constant_set_by_hand_shows_its_value():
+    assert "c_M = 3, as set" in run("lemma-1", alpha=1, C_M=2, c_M=3).stdout

@@ -10,6 +10,7 @@ from derive.formula.reading import read_expression, read_relation
 from derive.formula.tree import Expr, call, number, variable
 from derive.numeric.interval import INF, Interval, enclose, exact
 from derive.solve.box_range import greatest_on_box
+from derive.solve.ridge import ridge_bound
 from derive.solve.slopes import Survey, slopes
 
 UNARY = ["exp", "log", "sqrt", "abs", "neg", "floor", "ceil", "sin", "tan", "tanh", "cosh", "erfc", "gamma"]
@@ -73,3 +74,21 @@ def test_greatest_value(formula, integers, conditions, greatest):
     top = greatest_on_box(read_expression(formula), box, integers, [*map(read_relation, conditions)], 60)
     assert top.tight
     assert top.low <= exact(greatest) <= top.high
+
+
+RIDGE = {"x": Interval(exact(2), exact(100)), "a": Interval(exact(1), exact(2))}
+
+
+def test_a_level_ridge_between_two_cases():
+    top = greatest_on_box(read_expression("min(x^(-1/a), x/8^(1 + a))"), RIDGE, (), (), 120)
+    assert top.tight
+    assert top.low <= exact(1) / 8 <= top.high
+
+
+def test_a_ridge_that_is_level_only_near_the_peak_hides_nothing():
+    height = read_expression("min(x^(-1/a), max(1, a - 1/2)*x/8^(1 + a))")
+
+    high = ridge_bound(
+        height, RIDGE, {"x": exact(8), "a": exact(1)}, lambda case, box: slopes(case, box).value.high
+    )
+    assert float(high) >= (1.5 / 8**3) ** (1 / 3)
