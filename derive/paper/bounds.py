@@ -11,13 +11,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from itertools import takewhile
+from typing import Any, Literal
 
 from flint import arb, ctx
 
 from derive.errors import InputError
 from derive.formula.reading import Formula, read_expression, read_relation
-from derive.formula.tree import Expr, Relation, number
+from derive.formula.tree import Expr, Relation, number, variable
+from derive.formula.tree import replace as put
 from derive.numeric.point import Evaluator, decimal, scientific
 from derive.paper.certainty import surely_true
 from derive.paper.parts import Bound
@@ -26,6 +29,8 @@ from derive.paper.scope import Scope, Unavailable, variables_of
 from derive.paper.settings import Setting, read_settings, require_known
 from derive.paper.statement import Statement
 from derive.paper.tuning import DECADES, best_tuning
+from derive.solve.stretches import Line, Stretch
+from derive.solve.ties import without_ties
 
 QUANTITIES = ("n", "lambda", "failure")
 DIGITS = 6
@@ -34,6 +39,9 @@ _LIMITS = {
     "lambda": (f"1e-{DECADES} <= lambda <= 1e{DECADES}", f"lambda must be from 1e-{DECADES} to 1e{DECADES}"),
     "failure": ("1e-300 <= failure < 1", "a probability of failure must be from 1e-300 to below 1"),
 }
+_STEPS = 9 * 10 ** (DIGITS - 1)  # values of lambda in a decade
+_INDICES = {"n": (1, 10**DECADES), "lambda": (0, 2 * DECADES * _STEPS)}
+_LAMBDA_DECADES = range(0, _INDICES["lambda"][1] + 1, _STEPS)
 
 Point = dict[str, Expr]
 
@@ -43,7 +51,7 @@ class Guarantee:
     """With `n` observations, the tolerance `lambda_` is missed with probability at most `failure`.
 
     On the route "lower" the value found is instead one that no method improves on. Where there is no
-    guarantee it is None, and `reason` says why.
+    guarantee it is None, `reason` says why, and the Guarantee is false.
     """
 
     route: str
@@ -53,6 +61,9 @@ class Guarantee:
     text: str = ""
     reason: str = ""
     tuning: dict[str, Decimal] = field(default_factory=dict)
+
+    def __bool__(self) -> bool:
+        return not self.reason
 
     def to_json(self) -> dict[str, Any]:
         values = zip(QUANTITIES, (self.n, self.lambda_, self.failure), strict=True)
@@ -164,30 +175,38 @@ class _Problem:
             name = self.stated.tune
             value = best_tuning(self.failure, list(self.conditions), self.point, self.level, wanted, name)
             if value is None:
-                return replace(blank, reason=f"no guarantee, for any {name}")
+                return self._without_guarantee(blank, f", for any {name}", False)
             self.point[name], blank = number(Fraction(value)), replace(blank, tuning={name: value})
         if wanted == "failure":
             return self._with_failure(blank)
-        if self.stated.lower and not any(map(self._meets_conditions, self._decades(wanted))):
-            raise _NotApplicable(self._broken(self._decades(wanted)[0]))
-        return self._with_n(blank) if wanted == "n" else self._with_lambda(blank)
+        if not self.stated.lower:
+            return self._sufficient_n(blank) if wanted == "n" else self._sufficient_lambda(blank)
+        if self._never_applies(wanted, *_INDICES[wanted]):
+            raise _NotApplicable(self._broken(self.point | {wanted: number(_value(wanted, 1))}))
+        return self._necessary_n(blank) if wanted == "n" else self._necessary_lambda(blank)
 
     def _broken(self, point: Point) -> str:
         return next(
             (why for condition, why in self.conditions.items() if not surely_true(condition, point)), ""
         )
 
-    def _meets_conditions(self, point: Point) -> bool:
-        return not self._broken(point)
+    def _line(self, name: str, *more: Relation) -> Line:
+        return Line([*self.conditions, *more], self.point, name, None if name == "n" else _lambda_at)
 
-    def _decades(self, name: str) -> list[Point]:
-        return [self.point | {name: number(Fraction(10) ** k)} for k in range(-DECADES * (name != "n"), 1)]
+    def _never_applies(self, name: str, low: int, high: int) -> bool:
+        return all(part.holds is False for part in self._line(name).stretches(low, high))
 
-    def _settled(self, name: str, value: Fraction | int) -> bool:
-        """Whether the failure is certainly within the level or, for a lower bound, certainly above it."""
-        point = self.point | {name: number(value)}
+    def _stretches(self, name: str, backwards: bool) -> Iterator[Stretch]:
+        """Where the conditions hold and the formula is within the level or, for a lower bound, above it."""
         assert self.level
-        if not self._meets_conditions(point):
+        goal = Relation.of(self.failure, ">" if self.stated.lower else "<=", self.level)
+        return self._line(name, goal).stretches(*_INDICES[name], backwards)
+
+    def _settled(self, name: str, index: int) -> bool:
+        """Whether the failure is certainly within the level or, for a lower bound, certainly above it."""
+        point = self.point | {name: number(_value(name, index))}
+        assert self.level
+        if self._broken(point):
             return False
         if not self.stated.lower:
             return surely_true(Relation.of(self.failure, "<=", self.level), point)
@@ -206,50 +225,95 @@ class _Problem:
                 mantissa, shift = scientific(ball, 2 * DIGITS, "down")
                 yield number(int(mantissa)) * number(10) ** number(int(shift))
 
+    def _rounded(self, formula: Expr, rounding: Literal["down", "up"]) -> Decimal:
+        at = put(formula, {variable(name): value for name, value in self.point.items()})
+        return Decimal(decimal(without_ties(at), DIGITS, rounding))
+
     def _with_failure(self, blank: Guarantee) -> Guarantee:
         lower = self.stated.lower
         if broken := self._broken(self.point):
             return replace(blank, reason=f"{'does not apply' if lower else 'no guarantee'}: {broken}")
         if not (lower or surely_true(Relation.of(self.failure, "<", number(1)), self.point)):
-            return replace(blank, reason="no guarantee: the bound is not below 1", tuning={})
+            return self._without_guarantee(blank, ": the bound is not below 1", True)
         try:
             if lower:
-                failure = max(
-                    Decimal(decimal(f, DIGITS, "down", self.point)) for f in self._at_least(self.point)
-                )
+                failure = max(self._rounded(least, "down") for least in self._at_least(self.point))
             else:
-                failure = Decimal(decimal(self.failure, DIGITS, "up", self.point))
+                failure = self._rounded(self.failure, "up")
         except ArithmeticError:
             return replace(blank, reason="the probability is too small to write down")
         return replace(blank, failure=failure)
 
-    def _with_n(self, blank: Guarantee) -> Guarantee:
-        def enough(n: int) -> bool:
-            return self._settled("n", n) != self.stated.lower
+    def _without_guarantee(self, blank: Guarantee, where: str, certain: bool) -> Guarantee:
+        """Only one tuning was tried, so another might do."""
+        found = "" if certain and not self.tuned else " was found"
+        return replace(blank, reason=f"no guarantee{found}{where}", tuning={})
 
-        for k in range(DECADES + 1):
-            if enough(10**k):
-                return replace(blank, n=_least(enough, 10**k // 10, 10**k))
-        return replace(blank, reason=f"no guarantee for n up to 1e{DECADES}")
-
-    def _with_lambda(self, blank: Guarantee) -> Guarantee:
-        lower = self.stated.lower
-
-        def reached(value: Fraction) -> bool:
-            return self._settled("lambda", value) != lower
-
-        decades = range(-DECADES, DECADES + 1)
-        if lower:
-            top = next((k + 1 for k in reversed(decades) if not reached(Fraction(10) ** k)), None)
+    def _sufficient_n(self, blank: Guarantee) -> Guarantee:
+        """The n from which on the bound is within the level. It may be so by accident for a tiny n, too."""
+        stretches, certain = self._stretches("n", backwards=True), True
+        for last in stretches:
+            if last.holds:
+                break
+            certain = certain and last.holds is False
         else:
-            top = next((k for k in decades if reached(Fraction(10) ** k)), None)
-        if top is None:
-            reason = "does not apply: it excludes no lambda" if lower else "no guarantee, for any lambda"
-            return replace(blank, reason=f"{reason} from 1e-{DECADES} to 1e{DECADES}")
-        k = top - DIGITS
-        unit = Fraction(10) ** k  # of the last digit
-        figures = _least(lambda m: reached(m * unit), 10 ** (DIGITS - 1), 10**DIGITS) - lower
-        return replace(blank, lambda_=Decimal(figures).scaleb(k).normalize())
+            return self._without_guarantee(blank, f" for n up to 1e{DECADES}", certain)
+        if last.high < 10**DECADES:
+            if not self._never_applies("n", last.high + 1, 10**DECADES):
+                cause = "it is not" if certain else "it could not be shown to stay so"
+                where = f": the bound is within the level at n = {last.high}, but {cause} for larger n"
+                return self._without_guarantee(blank, where, certain)
+            blank = replace(blank, text="; ".join(filter(None, [blank.text, f"up to n = {last.high}"])))
+        return replace(blank, n=min(part.low for part in (last, *takewhile(lambda s: s.holds, stretches))))
+
+    def _sufficient_lambda(self, blank: Guarantee) -> Guarantee:
+        reached, certain = partial(self._settled, "lambda"), True
+        if (top := next(filter(reached, _LAMBDA_DECADES), None)) is not None:
+            return _with_lambda(blank, _least(reached, max(top - _STEPS, -1), top))
+        # The values that work may all lie between two powers of ten.
+        for part in self._stretches("lambda", backwards=False):
+            if part.holds:
+                return _with_lambda(blank, part.low)
+            certain = certain and part.holds is False
+        return self._without_guarantee(blank, f", for any lambda from 1e-{DECADES} to 1e{DECADES}", certain)
+
+    def _last_excluded(self, name: str) -> int | None:
+        return next((part.high for part in self._stretches(name, backwards=True) if part.holds), None)
+
+    def _necessary_n(self, blank: Guarantee) -> Guarantee:
+        """A method can ignore observations, so an n that is excluded excludes all smaller ones."""
+        low = 1 if self._settled("n", 1) else self._last_excluded("n") or 0
+        while low and self._settled("n", 10 * low):
+            if (low := 10 * low) >= 10**DECADES:
+                return replace(blank, reason=f"no n up to 1e{DECADES} is enough")
+        return replace(blank, n=_least(lambda n: not self._settled("n", n), low, 10 * low or 1))
+
+    def _necessary_lambda(self, blank: Guarantee) -> Guarantee:
+        excluded = partial(self._settled, "lambda")
+        low = next(filter(excluded, reversed(_LAMBDA_DECADES)), None)
+        if low is None and (low := self._last_excluded("lambda")) is None:
+            reason = f"does not apply: no lambda from 1e-{DECADES} to 1e{DECADES} was found that it excludes"
+            return replace(blank, reason=reason)
+        next_decade = low - low % _STEPS + _STEPS
+        return _with_lambda(blank, _least(lambda index: not excluded(index), low, next_decade) - 1)
+
+
+def _lambda_as_decimal(index: int) -> Decimal:
+    """The decimals of DIGITS digits, counted from the least lambda."""
+    decade, step = divmod(index, _STEPS)
+    return Decimal(f"{10 ** (DIGITS - 1) + step}e{decade - DECADES - DIGITS + 1}")
+
+
+def _lambda_at(index: int) -> Fraction:
+    return Fraction(_lambda_as_decimal(index))
+
+
+def _value(name: str, index: int) -> Fraction:
+    return Fraction(index) if name == "n" else _lambda_at(index)
+
+
+def _with_lambda(blank: Guarantee, index: int) -> Guarantee:
+    return replace(blank, lambda_=_lambda_as_decimal(index).normalize())
 
 
 def _least(holds: Callable[[int], bool], low: int, high: int) -> int:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from derive.formula.tree import Expr, Relation, call, replace, variable
-from derive.numeric.arrays import Array, Mask, evaluate
+from derive.numeric.arrays import Array, Mask, approximate
+from derive.search.region import Link
 
 DECADES = 100  # n, lambda and the tuning are sought between 10^-DECADES and 10^DECADES
 _COMPARE: dict[str, Any] = {
@@ -32,25 +33,33 @@ def best_tuning(
     exponent = replace(failure.args[0] if failure.op == "exp" else call("log", failure), values)
     links = [link for condition in conditions for link in condition.replace(values).links]
 
+    def holds(link: Link, points: dict[str, Array]) -> Mask:
+        # Plain doubles, in which an overflow stays infinite and so still compares rightly.
+        return _COMPARE[link[1]](approximate(link[0], points), approximate(link[2], points))
+
     def log_failure(points: dict[str, Array]) -> Array:
-        result = evaluate(exponent, points).value
+        result = approximate(exponent, points)
         allowed: Mask = ~np.isnan(result)
-        for left, relation, right in links:
-            allowed = allowed & _COMPARE[relation](
-                evaluate(left, points).value, evaluate(right, points).value
-            )
+        for link in links:
+            allowed = allowed & holds(link, points)
         return np.where(allowed, result, np.inf)
 
     def cost(tunings: Array) -> Array:
         if level is None:
             return log_failure({name: tunings})
-        target = evaluate(call("log", level), {name: tunings}).value
-        low, high = np.full_like(tunings, -DECADES), np.full_like(tunings, DECADES)
+        target = approximate(call("log", level), {name: tunings})
+        low = np.full_like(tunings, 0 if wanted == "n" else -DECADES)
+        high = np.full_like(tunings, DECADES)
+        # A condition that holds for the least value sets an upper limit, past which the search turns back.
+        ceilings = {link: holds(link, {name: tunings, wanted: 10**low}) for link in links}
         for _ in range(50):
             middle = (low + high) / 2
-            within = log_failure({name: tunings, wanted: 10**middle}) <= target
-            low, high = np.where(within, low, middle), np.where(within, middle, high)
-        return np.where(high < DECADES, high, np.inf)
+            points = {name: tunings, wanted: 10**middle}
+            past = log_failure(points) <= target
+            for link, is_ceiling in ceilings.items():
+                past = past | (is_ceiling & ~holds(link, points))
+            low, high = np.where(past, low, middle), np.where(past, middle, high)
+        return np.where(log_failure({name: tunings, wanted: 10**high}) <= target, high, np.inf)
 
     tunings = np.logspace(-DECADES, DECADES, 2001)
     for _ in range(4):

@@ -101,3 +101,8 @@ def test_a_constant_set_by_hand_is_flagged():
 def test_bad_input_names_its_cause(id, settings, cause):
     with pytest.raises(InputError, match=cause):
         bound(paper[id], settings)
+
+
+def test_the_tuning_is_not_misled_by_overflow():
+    found = by_route("theorem-1", CLASS | {"alpha": 1000}, {"lambda": "0.05", "failure": "0.01"})
+    assert (found["textbook"].n, found["sharp"].n) == (7946, 114)
