@@ -24,7 +24,8 @@ from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import maximise_in_terms_of
 from derive.solve.problem import Answer, Problem, restated, variables_named
 from derive.solve.supremum import Enclosure, emptiness, maximise, negative
-from derive.solve.threshold import beyond, has_safe_end, threshold, within_range
+from derive.solve.threshold import beyond, edge_from, has_safe_end, threshold, within_range
+from derive.solve.workable import is_coupled, workable_value
 
 
 @dataclass(frozen=True, init=False)
@@ -58,12 +59,14 @@ class Best(Answer):
     """The claim is proved at `upper` for the least value, and at `lower` for the greatest.
 
     The verdict is `refuted` if no value will do. `place` is where the claim is hardest to satisfy.
+    If it holds only on an interval, this is the left end of that, and `right_end` is the other.
     """
 
     problem: BestProblem
     least: bool = True
     is_threshold: bool = False  # it is proved for all values beyond, and may hold at some short of it too
     always: bool = False  # the claim is proved for every admissible value
+    right_end: Best | None = None
 
     @property
     def kind(self) -> str:
@@ -71,7 +74,8 @@ class Best(Answer):
 
     def to_json(self) -> dict[str, Any]:
         fields = {"unknown": self.problem.unknown, "kind": self.kind, "threshold": self.is_threshold}
-        return super().to_json() | fields | {"always": self.always}
+        interval = {"right_end": self.right_end.enclosure_to_json()} if self.right_end else {}
+        return super().to_json() | fields | {"always": self.always} | interval
 
     def __str__(self) -> str:
         name, safe = self.problem.unknown, self.upper if self.least else self.lower
@@ -80,7 +84,9 @@ class Best(Answer):
         if self.always:
             return f"the claim holds for every admissible {name}"
         if self.verdict == Verdict.REFUTED:
-            return f"no {name} is {'large' if self.least else 'small'} enough: the claim fails {self.place}"
+            return f"no admissible {name} will do: the claim fails {self.place or 'everywhere'}"
+        if self.right_end:
+            return self._as_interval(self.right_end)
         lines = [self.stating("threshold" if self.is_threshold else f"{self.kind} {name}")]
         if isinstance(safe, Expr):
             where = (
@@ -96,16 +102,28 @@ class Best(Answer):
             lines.append("no closer bound was proved in the time allowed")
         return "\n".join(lines)
 
+    def _as_interval(self, right: Best) -> str:
+        name, low, high = self.problem.unknown, self.upper, right.lower
+        where = f"with {name} = {low}" if low == high else f"for {low} <= {name} <= {high}"
+        lines = [f"the claim holds {where}"]
+        for end, label in ((self, "left end"), (right, "right end")):
+            lines.append(end.stating(label) + (f"; it fails {end.place}" if end.place else ""))
+        if self.verdict == Verdict.TESTED:
+            lines.append("no closer bound was proved in the time allowed")
+        return "\n".join(lines)
+
     def _repr_latex_(self) -> str:
         from derive.formula.latex.printer import to_latex
 
+        if self.right_end:
+            ends = (self, "left"), (self.right_end, "right")
+            return ", ".join(end.stating_in_latex(rf"\text{{{side} end}}") for end, side in ends)
         return self.stating_in_latex(rf"\text{{{self.kind} }} {to_latex(variable(self.problem.unknown))}")
 
 
 def _solved_for(claim: Claim, name: str, cloud: Points) -> tuple[bool, Expr] | None:
     """The claim as `name >= formula` (True) or `name <= formula` (False). This is a guess."""
-    coupled = [link for link in links_of(claim.hypotheses) if {name} < variables_of(link)]
-    if coupled or len(claim.conclusion.links) > 1:
+    if is_coupled(claim, name) or len(claim.conclusion.links) > 1:
         return None
 
     def sign(expr: Expr) -> int:
@@ -162,7 +180,71 @@ def _by_formula(
     ends = [end for end in (found.lower, found.upper) if isinstance(end, Expr) and not end.variables]
     if found.undefined or (own and not all(is_admissible(allowed, {name: end}) for end in ends)):
         return None
+    safe = found.upper if least else found.lower
+    if isinstance(safe, Expr) and safe.variables and name not in claim.integer:
+        for condition in own:
+            within = landscape.claim(condition.replace({variable(name): safe}))
+            if not find_proof(within, deadline - monotonic(), seed):
+                raise InputError(
+                    f"the formula {safe} for {name} could not be shown to meet {condition}: "
+                    "drop that hypothesis, or narrow the range of the parameters",
+                    ("in_terms_of",),
+                )
     return found
+
+
+def _stated(problem: BestProblem, least: bool, found: Enclosure, **more: Any) -> Best:
+    verdict = Verdict.PROVED if found.tight else Verdict.TESTED
+    if found.lower == found.upper == (math.inf if least else -math.inf):
+        verdict = Verdict.REFUTED
+    ends: dict[str, Any] = {"lower": found.lower, "upper": found.upper, "place": found.place}
+    return Best(problem=problem, verdict=verdict, least=least, proofs=found.proofs, **ends, **more)
+
+
+def _always(problem: BestProblem, least: bool, found: Enclosure, seconds: float, seed: int) -> Best:
+    """The best value is then the end of the unknown's own range."""
+    name = problem.unknown
+    alone = restated(problem.setting, Relation.of(variable(name), "<=", number(0)))
+    end = solve_extremum(ExtremumProblem("inf" if least else "sup", name).with_setting(alone), seconds, seed)
+    found = replace(found, lower=end.lower or -math.inf, upper=end.upper or math.inf)
+    return _stated(problem, least, found, is_threshold=True, always=True)
+
+
+def _between_failures(problem: BestProblem, seconds: float, seed: int) -> Best:
+    """The claim may fail towards both ends of the unknown's range, and still hold in between."""
+    claim, name, deadline = problem.setting, problem.unknown, monotonic() + seconds
+    if not (trial := workable_value(claim, name, seconds / 2, seed)):
+        reason = f"no {name} was proved to work, nor was it shown that none does"
+        return Best(problem=problem, verdict=Verdict.UNKNOWN, reason=reason, lower=-math.inf, upper=math.inf)
+    if trial.value is None:
+        return _stated(problem, True, Enclosure(math.inf, math.inf, trial.place, trial.proofs))
+    left = edge_from(claim, name, trial.value, True, (deadline - monotonic()) / 2, seed)
+    right = edge_from(claim, name, trial.value, False, deadline - monotonic(), seed)
+    proofs = (*trial.proofs, *left.proofs, *right.proofs)
+    if left.upper == -math.inf and right.lower == math.inf:
+        return _always(problem, True, replace(left, proofs=proofs), deadline - monotonic(), seed)
+    if left.upper == -math.inf or right.lower == math.inf:
+        least = right.lower == math.inf
+        return _stated(problem, least, replace(left if least else right, proofs=proofs), is_threshold=True)
+    both = replace(left, proofs=proofs, tight=left.tight and right.tight)
+    other = _stated(problem, False, right, is_threshold=True)
+    return _stated(problem, True, both, is_threshold=True, right_end=other)
+
+
+def _by_threshold(problem: BestProblem, seconds: float, seed: int) -> Best:
+    claim, name, deadline = problem.setting, problem.unknown, monotonic() + seconds
+    safe_end = next((up for up in (True, False) if has_safe_end(claim, name, up, seconds / 10, seed)), None)
+    least = safe_end is not False
+    share = 0.25 if safe_end is None else 1.0
+    found = threshold(claim, name, least, share * (deadline - monotonic()), seed)
+    far = math.inf if least else -math.inf
+    if found.lower == found.upper == -far:
+        return _always(problem, least, found, deadline - monotonic(), seed)
+    found = within_range(claim, name, least, found, seed)
+    # That there is no threshold says nothing against the values short of the end.
+    if found.lower == found.upper == far or (safe_end is None and found.upper == far):
+        return _between_failures(problem, deadline - monotonic(), seed)
+    return _stated(problem, least, found, is_threshold=True)
 
 
 def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
@@ -179,36 +261,11 @@ def _answer(problem: BestProblem, seconds: float, seed: int) -> Best:
             proofs=(proof,) if proof else (),
         )
     solved = _solved_for(claim, name, cloud) if problem.in_terms_of or name not in claim.integer else None
-    safe_ends = (
-        upwards for upwards in (True, False) if has_safe_end(claim, name, upwards, seconds / 10, seed)
-    )
-    least = solved[0] if solved else next(safe_ends, True)
-    found = solved and _by_formula(problem, *solved, deadline - monotonic(), seed)
-    if not found and problem.in_terms_of:
+    if solved and (found := _by_formula(problem, *solved, deadline - monotonic(), seed)):
+        return _stated(problem, solved[0], found, is_threshold=name in claim.integer)
+    if problem.in_terms_of:
         raise InputError(f"a formula for {name} needs a claim that can be solved for it", ("in_terms_of",))
-    is_threshold = not found or name in claim.integer
-    found = found or threshold(claim, name, least, deadline - monotonic(), seed)
-    hopeless = math.inf if least else -math.inf
-    if always := found.lower == found.upper == -hopeless:
-        # The best value is then the end of the unknown's own range.
-        alone = restated(claim, Relation.of(variable(name), "<=", number(0)))
-        end = solve_extremum(
-            ExtremumProblem("inf" if least else "sup", name).with_setting(alone), deadline - monotonic(), seed
-        )
-        found = replace(found, lower=end.lower or -math.inf, upper=end.upper or math.inf)
-    elif is_threshold:
-        found = within_range(claim, name, least, found, seed)
-    verdict = Verdict.PROVED if found.tight else Verdict.TESTED
-    verdict = Verdict.REFUTED if found.lower == found.upper == hopeless else verdict
-    ends: dict[str, Any] = {
-        "lower": found.lower,
-        "upper": found.upper,
-        "place": found.place,
-        "proofs": found.proofs,
-    }
-    return Best(
-        problem=problem, verdict=verdict, least=least, is_threshold=is_threshold, always=always, **ends
-    )
+    return _by_threshold(problem, deadline - monotonic(), seed)
 
 
 def solve_best(problem: BestProblem, seconds: float = 10.0, seed: int = 0) -> Best:

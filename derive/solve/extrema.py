@@ -74,7 +74,7 @@ class Extremum(Answer):
             where = f"where {' and '.join(map(str, self.restrictions))}: " if self.restrictions else ""
             lines.append(where + self.stating(self.problem.kind))
         if self.place:
-            reach = "approached" if self.place.limits else "attained"
+            reach = "approached" if self.place.is_limit else "attained"
             extreme = "largest" if self.problem.kind == "sup" else "smallest"
             lines.append(f"{extreme if self.exact is None else reach} {self.place}")
         if self.verdict == Verdict.TESTED:

@@ -16,7 +16,7 @@ from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, call, number, variable
 from derive.formula.tree import replace as put
 from derive.kernel.context import context
-from derive.kernel.goal import Fact, ProofError
+from derive.kernel.goal import Fact, ProofError, fact
 from derive.kernel.paths import Tail
 from derive.kernel.terms import canonical
 from derive.numeric.arrays import evaluate
@@ -27,6 +27,7 @@ from derive.solve.approach import Path
 from derive.solve.attainment import plainest
 from derive.solve.closed_form import significant
 from derive.solve.landscape import Landscape
+from derive.solve.place import Place
 from derive.solve.stationary import stationary_value
 from derive.solve.supremum import Bounded, Enclosure, reach
 
@@ -64,20 +65,27 @@ class _Generaliser:
         self.deadline = monotonic() + 0.95 * seconds
         self.proofs: list[Proof] = []
         # With every hypothesis, as a formula is claimed only where the range is not empty.
-        self.tail = Tail(landscape.hypotheses, landscape.integer, self._proves)
+        self.tail = Tail(landscape.hypotheses, landscape.integer, self.proves)
         self.known = context(self.tail.outside)
 
     @property
     def left(self) -> float:
         return max(0.0, self.deadline - monotonic())
 
-    def _proves(self, fact: Fact) -> bool:
-        claim = self.landscape.claim(Relation.of(fact.term, fact.operator, number(0)))
+    def proves(self, needed: Fact) -> bool:
+        claim = self.landscape.claim(Relation.of(needed.term, needed.operator, number(0)))
         if find_counterexample(claim, self.left / 10, self.seed, False):
             return False
         proof = find_proof(claim, self.left / 8, self.seed)
         self.proofs += filter(None, [proof])
         return bool(proof)
+
+    def _rounded(self, name: str, value: Expr) -> Expr:
+        """A peak with no formula only gives a bound, for which the digits of one example are clutter."""
+        term = canonical(value)
+        ends = [canonical(end.value) for link in self.landscape.plan.links for end in isolate(link, name)]
+        clutter = term.op == "num" and term.value.denominator > 1000 and term not in ends
+        return number(significant(term.value, 1)) if clutter else value
 
     def _symbolic(self, path: Path, example: dict[Expr, Expr]) -> Path:
         """The path with parameters in place of their values, and formulas for its stationary variables."""
@@ -94,7 +102,7 @@ class _Generaliser:
             root = (
                 None if name in self.landscape.integer else stationary_value(height, name, peak, self.known)
             )
-            solved = {name: root or formulas[name]} | solved
+            solved = {name: root or self._rounded(name, formulas[name])} | solved
             height = put(height, {variable(name): solved[name]})
         ordered = solved | {name: formula for name, formula in formulas.items() if name not in solved}
         path = replace(path, formulas=ordered, limits=limits, loose=frozenset())
@@ -134,25 +142,39 @@ def _largest(values: Sequence[Expr]) -> Expr:
 
 
 def maximise_in_terms_of(
-    landscape: Landscape, parameters: Sequence[str], bounded: Bounded, seconds: float, seed: int
+    landscape: Landscape, parameters: Sequence[str], bounded: Bounded | None, seconds: float, seed: int
 ) -> Enclosure:
+    """Without `bounded`, only the lower end is sought."""
     if undefined := find_counterexample(landscape.region, seconds / 10, seed, False):
         return Enclosure(undefined=undefined)
-    search, found = _Generaliser(landscape, parameters, seconds, seed), Enclosure()
-    values: dict[Expr, bool] = {}
+    search = _Generaliser(landscape, parameters, seconds, seed)
+    values: list[Expr] = []
+    certain: dict[Expr, Place] = {}  # the values that are reached for all values of the parameters
     for _ in range(REGIMES):
-        example = next(examples(landscape, parameters, seed, _largest([*values]) if values else None), None)
+        example = next(examples(landscape, parameters, seed, _largest(values) if values else None), None)
         if not (candidate := example and search.candidate(example)):
             break
         value, path, certified = candidate
         if not isinstance(value, Expr):
-            unbounded = Enclosure(math.inf, math.inf, path.place, tuple(search.proofs), True)
-            return unbounded if certified and value > 0 else found
+            if certified and value > 0:
+                return Enclosure(math.inf, math.inf, path.place, tuple(search.proofs), True)
+            bounded = None
+            break
         if value in values:
             break
-        values[value] = certified
-        if certain := [value for value, certified in values.items() if certified]:
-            found = Enclosure(_largest(certain), math.inf, path.place if len(values) == 1 else found.place)
-    proof = find_proof(bounded(_largest([*values])), search.left, seed) if values else None
-    found = replace(found, proofs=(*search.proofs, *filter(None, [proof])))
-    return replace(found, upper=_largest([*values]), tight=all(values.values())) if proof else found
+        values.append(value)
+        certain |= {value: path.place} if certified else {}
+    proof = find_proof(bounded(_largest(values)), search.left, seed) if bounded and values else None
+    if proof and len(values) > 1:
+        # One formula, held back at the ends of the range, often covers the others.
+        for value in certain:
+            if search.proves(fact(canonical(value - _largest(values)), ">=")):
+                values, certain = [value], {value: certain[value]}
+                break
+    return Enclosure(
+        _largest([*certain]) if certain else -math.inf,
+        _largest(values) if proof else math.inf,
+        Place.one_of(certain.values()),
+        (*search.proofs, *filter(None, [proof])),
+        tight=bool(proof) and len(certain) == len(values),
+    )

@@ -38,7 +38,10 @@ def restated(
     show, given = show or claim.show, (*claim.given, *given)
     present = show.variables.union(*(g.variables for g in given), *(body.variables for _, body in claim.let))
     integer = [name for name in claim.integer if name in present]
-    return Claim(show, given, integer, claim.let, claim.name, use=claim.use, split=(*claim.split, *split))
+    return Claim(
+        show, given, integer, claim.let, claim.name,
+        use=claim.use, split=(*claim.split, *split), substitute=claim.substitute,
+    )  # fmt: skip
 
 
 @dataclass(frozen=True, init=False)
@@ -63,6 +66,15 @@ class Problem:
         return str(self.setting).removeprefix(str(self.setting.show))
 
 
+class Assertable:
+    """What the public functions return is true only if proved, so that `assert sup(...)` can fail."""
+
+    verdict: Verdict
+
+    def __bool__(self) -> bool:
+        return self.verdict == Verdict.PROVED
+
+
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     """`lower` and `upper` enclose the value sought for certain; both are None if there is no such value.
@@ -70,6 +82,7 @@ class Answer:
     The verdict is `proved` once they are equal or within a relative 10^-6, and `tested` while they are not.
     """
 
+    problem: Problem
     verdict: Verdict
     lower: Bound | None = None
     upper: Bound | None = None
@@ -84,14 +97,17 @@ class Answer:
         """The value, if it is proved from both sides."""
         return self.lower if self.lower == self.upper else None
 
-    def to_json(self) -> dict[str, Any]:
+    def enclosure_to_json(self) -> dict[str, Any]:
         ends = {"lower": self.lower, "upper": self.upper}
-        fields = {"verdict": self.verdict} | {k: None if end is None else str(end) for k, end in ends.items()}
+        fields = {key: None if end is None else str(end) for key, end in ends.items()}
+        return {**fields, "exact": self.exact is not None, **self.place.to_json()}
+
+    def to_json(self) -> dict[str, Any]:
         failure: dict[str, Any] = {}
         if self.failure:
             failure["witness"] = {name: str(value) for name, value in (self.failure.witness or {}).items()}
             failure |= {"undefined": str(self.failure.undefined)} if self.failure.undefined else {}
-        return {**fields, "exact": self.exact is not None, **self.place.to_json(), **failure}
+        return {"verdict": self.verdict, "claim": str(self.problem), **self.enclosure_to_json(), **failure}
 
     def stating(self, subject: str) -> str:
         """Such as "sup = e - 2, in [0.718281828, 0.718281829]" or "0.169971 <= sup <= 0.169972"."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from fractions import Fraction
 from time import monotonic
 
@@ -13,12 +12,12 @@ from derive.formula.tree import Expr, Relation, number, variable
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of
 from derive.search.prover import find_proof
-from derive.search.region import ABOVE, BELOW, REVERSED, constant_sign
+from derive.search.region import ABOVE, BELOW, REVERSED
 from derive.search.sampling import sample_claim
 from derive.solve.closed_form import significant
 from derive.solve.landscape import SAMPLES
 from derive.solve.problem import restated
-from derive.solve.threshold import beyond, threshold
+from derive.solve.threshold import edge_from
 
 TRIALS = 9
 End = tuple[str, Expr]  # the parameter stands in this relation to this number
@@ -38,7 +37,7 @@ def _between(name: str, low: End | None, high: End | None) -> Relation | None:
     return Relation.of(variable(name), *end) if (end := low or high) else None
 
 
-def _safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Expr]:
+def safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Expr]:
     """One value from each stretch of the range in which no counterexample is found."""
     cloud = sample_claim(claim, SAMPLES, seed)
     if not len(values := np.unique(cloud[name])):
@@ -57,21 +56,19 @@ def _safe_values(claim: Claim, name: str, seconds: float, seed: int) -> list[Exp
 
 def _edge(claim: Claim, name: str, safe: Expr, lower: bool, seconds: float, seed: int) -> End | None:
     """How far the claim is proved from a safe value, downwards if `lower`; the stated end if all the way."""
-    side = restated(claim, None, beyond(name, not lower, safe))
-    found = threshold(side, name, lower, seconds, seed)
+    found = edge_from(claim, name, safe, lower, seconds, seed)
     value = found.upper if lower else found.lower
-    if found.tight and value == (-math.inf if lower else math.inf):
+    if not isinstance(value, Expr):
         return _stated_end(claim, name, ABOVE if lower else BELOW)
-    further = isinstance(value, Expr) and constant_sign(safe - value) == (1 if lower else -1)
-    return ">=" if lower else "<=", value if isinstance(value, Expr) and further else safe
+    return ">=" if lower else "<=", value
 
 
 def proved_range(claim: Claim, name: str, seconds: float = 10.0, seed: int = 0) -> tuple[Relation, ...]:
     """Conditions on `name`, under each of which the kernel has proved the claim."""
     deadline, parts = monotonic() + 0.95 * seconds, []
-    safe_values = _safe_values(claim, name, seconds / 5, seed)
-    for index, safe in enumerate(safe_values):
-        share = (deadline - monotonic()) / (len(safe_values) - index)
+    values = safe_values(claim, name, seconds / 5, seed)
+    for index, safe in enumerate(values):
+        share = (deadline - monotonic()) / (len(values) - index)
         low, high = (_edge(claim, name, safe, lower, share / 3, seed) for lower in (True, False))
         if (part := _between(name, low, high)) and find_proof(
             restated(claim, None, part), deadline - monotonic(), seed

@@ -12,7 +12,8 @@ from derive.kernel.calculus import derivative
 from derive.kernel.context import Context
 from derive.kernel.goal import ProofError
 from derive.kernel.normal import normal
-from derive.kernel.terms import canonical, factors, linear, summands
+from derive.kernel.polynomials import factored
+from derive.kernel.terms import canonical, factors, linear, split_coefficient, summands
 from derive.numeric.arrays import Points, approximate
 from derive.search.region import isolate
 
@@ -32,6 +33,15 @@ def _active_branches(height: Expr, point: Points) -> Expr:
     return fold(height, branch)
 
 
+def _relative_slope(term: Expr, name: str) -> Expr:
+    """The derivative of a product's logarithm, which is free of the powers that clutter its own."""
+    logarithms = [
+        number(k) * (base.args[1] * call("log", base.args[0]) if base.op == "pow" else call("log", base))
+        for base, k in factors(split_coefficient(term)[1]).items()
+    ]
+    return derivative(canonical(Expr("add", (number(0), number(0), *logarithms))), name)
+
+
 def _equations(height: Expr, name: str, point: Points) -> Iterator[Expr]:
     """Terms that may vanish at the peak."""
     for node in subexpressions(height):
@@ -42,11 +52,14 @@ def _equations(height: Expr, name: str, point: Points) -> Iterator[Expr]:
         elif node.op == "abs":
             yield node.args[0]
     with suppress(ProofError):
-        yield derivative(canonical(_active_branches(height, point)), name)
+        smooth = canonical(_active_branches(height, point))
+        yield derivative(smooth, name)
+        yield _relative_slope(smooth, name)
 
 
 def _roots(term: Expr, name: str, known: Context) -> Iterator[Expr]:
-    for factor in factors(normal(canonical(term), known)):
+    term = normal(canonical(term), known)
+    for factor in dict.fromkeys([*factors(term), *factors(factored(term))]):
         forms = [factor]
         sides = [
             [(m, abs(c)) for m, c in summands(factor).items() if (c > 0) == sign] for sign in (True, False)

@@ -10,7 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from derive.formula.claim import Claim
-from derive.formula.tree import Expr, Relation, number
+from derive.formula.tree import Expr, Relation, call, number
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch, find_proof
 from derive.search.result import Result, Verdict
@@ -47,6 +47,8 @@ class Enclosure:
 def negative(bound: B) -> B:
     if not isinstance(bound, Expr):
         return cast(B, -bound)
+    if bound.op in ("min", "max"):
+        return cast(B, call("min" if bound.op == "max" else "max", *map(negative, bound.args)))
     return cast(B, number(-bound.value) if bound.op == "num" else plainest(-bound))
 
 

@@ -12,7 +12,7 @@ from derive.formula.tree import NEGATED, Expr, Relation, call, number, variable
 from derive.numeric.point import leaf, rational_of, value_at
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch
-from derive.search.region import REVERSED, Link
+from derive.search.region import REVERSED, Link, constant_sign
 from derive.search.sampling import sample
 from derive.solve.landscape import Landscape
 from derive.solve.place import Bound
@@ -79,6 +79,20 @@ def threshold(
         found = Enclosure(-math.inf, -math.inf, proofs=(proof,), tight=True)
     found = replace(found, lower=first(found.lower), upper=first(found.upper))
     return found if upwards else found.negated()
+
+
+def edge_from(claim: Claim, name: str, safe: Expr, lower: bool, seconds: float, seed: int) -> Enclosure:
+    """The threshold among the values below one at which the claim holds; above it, unless `lower`."""
+    found = threshold(restated(claim, None, beyond(name, not lower, safe)), name, lower, seconds, seed)
+    inner = found.upper if lower else found.lower
+    if isinstance(inner, Expr):
+        further = constant_sign(safe - inner) == (1 if lower else -1)
+    else:
+        further = (inner < 0) == lower
+    if further:
+        return found
+    found = replace(found, upper=safe) if lower else replace(found, lower=safe)
+    return replace(found, tight=found.tight and isinstance(inner, Expr))
 
 
 def within_range(claim: Claim, name: str, upwards: bool, found: Enclosure, seed: int) -> Enclosure:

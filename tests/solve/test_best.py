@@ -7,6 +7,7 @@ from derive import Claim
 from derive.formula.reading import read_expression
 from derive.solve.best import BestProblem, solve_best
 from derive.solve.existence import EventualProblem, OrderProblem, solve_existence
+from derive.solve.problem import restated
 from derive.solve.proved_range import proved_range
 from derive.solve.supremum import Enclosure
 from derive.solve.threshold import within_range
@@ -45,7 +46,17 @@ def test_a_strict_inequality_is_not_claimed_at_its_infimum():
     assert derive.evaluate(found.lower) <= 0.25 < derive.evaluate(found.upper)
 
 
-@pytest.mark.parametrize("stated", [("x <= C*x^2", "x >= 0"), ("x <= C", ["0 <= x <= 2", "0 <= C <= 1"])])
+@pytest.mark.parametrize(
+    "stated",
+    [
+        ("x <= C*x^2", "x >= 0"),
+        ("x <= C", ["0 <= x <= 2", "0 <= C <= 1"]),
+        ("C^2 + 1 <= 0",),
+        ("x <= C^2 + C",),
+        ("C*x > 0", "x != 0"),
+        ("x*(3 - x) >= 2", "C <= x <= C + 2"),
+    ],
+)
 def test_no_value_will_do(stated):
     assert best("C", *stated).verdict == "refuted"
 
@@ -118,3 +129,47 @@ def test_one_constant_serves_both_ways_only_if_no_side_is_negative(given, consta
     answer = solve_existence(OrderProblem(Claim("2*x <= x", given), both_ways=True), PATIENT)
     assert (answer.verdict, len(answer.established)) == ("proved", 2)
     assert answer.to_json()["constant"] == constant
+
+
+@pytest.mark.parametrize(
+    ("stated", "left", "right"),
+    [
+        (("1/c + 100*c <= 25", "c > 0"), "1/20", "1/5"),
+        (("c*x <= 1", "-1 <= x <= 1"), "-1", "1"),
+        (("c^2 <= 1/4",), "-1/2", "1/2"),
+        (("exp(x) >= 1 + c*x",), "1", "1"),
+        (("(c - 50)^2 <= 100", "c >= 1", "c"), "40", "60"),
+        (("x*(3 - x) >= 2", "c <= x <= c + 1/2"), "1", "3/2"),
+    ],
+)
+def test_the_values_that_work_may_form_an_interval(stated, left, right):
+    found = best("c", *stated)
+    fields = found.to_json()
+    assert (found.verdict, fields["upper"], fields["right_end"]["lower"]) == ("proved", left, right)
+
+
+def test_a_formula_must_be_an_admissible_value_of_the_unknown():
+    assert str(best("C", "x <= C", ["0 <= x <= a", "C >= 0"], in_terms_of="a").exact) == "a"
+    with pytest.raises(derive.InputError, match="meet C >= 1"):
+        best("C", "x <= C", ["0 <= x <= a", "C >= 1"], in_terms_of="a")
+
+
+def test_only_a_proved_answer_is_true():
+    assert derive.best("c", "c >= 2")
+    assert derive.sup("-x^2")
+    assert derive.rate("h + 1/(n*h)", over="h")
+    assert not derive.best("c", "c < 0", given="c > 1")
+    assert not derive.sup("log(x)")
+    assert not derive.inf("x", ["x > 1", "x < 0"])
+    assert not derive.rate("h*sin(n)", over="h")
+    assert not derive.fixed_point("x = x + 1/n", "x")
+
+
+def test_the_json_of_an_answer_states_its_hypotheses():
+    found = solve_existence(OrderProblem(Claim("log(n) <= sqrt(n)", "n >= 1")), PATIENT)
+    assert found.to_json()["claim"] == "log(n) ≲ sqrt(n) for n >= 1"
+
+
+def test_a_restated_claim_keeps_its_hints():
+    claim = Claim("exp(x) > 0", split="x > 0", substitute="u = exp(x)")
+    assert restated(claim) == claim

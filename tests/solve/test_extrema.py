@@ -165,3 +165,23 @@ def test_the_assumptions_of_sympy_symbols_count():
 def test_a_tiny_value_is_enclosed_to_a_relative_width():
     found = solved("inf", "1e-80*x/(1 + exp(-x))")
     assert 1 <= number(found.lower) / number(found.upper) <= 1 + Fraction(1, 10**6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "formula", "given", "optimisers"),
+    [
+        ("sup", "x*a - x^2/2", ["0 <= x <= 1"], {-1: 0, 0.5: 0.5, 3: 1}),
+        ("inf", "a/x + x", ["0 < x <= 1", "a > 0"], {0.25: 0.5, 4: 1}),
+        ("sup", "x*(1 - x)^a", ["0 <= x <= 1", "a >= 1"], {1: 0.5, 3: 0.25}),
+    ],
+)
+def test_the_optimiser_is_right_for_every_value_of_the_parameter(kind, formula, given, optimisers):
+    found = solved(kind, formula, given, in_terms_of="a")
+    assert found.verdict == "proved"
+    assert {a: float(derive.evaluate(found.place.values["x"], {"a": a})) for a in optimisers} == optimisers
+
+
+def test_an_optimiser_that_jumps_is_given_as_alternatives():
+    found = solved("inf", "a*x", "-1 <= x <= 2", in_terms_of="a")
+    assert str(found.exact) == "min(-a, 2*a)"
+    assert sorted(place["at"]["x"] for place in found.to_json()["one_of"]) == ["-1", "2"]
