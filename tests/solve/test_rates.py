@@ -130,3 +130,28 @@ def test_wrong_certificates_are_rejected():
         confirm_contradiction(rows, Solution({0: ONE, 1: ONE}, None), cell)
     assert satisfies({"x": LOG_N}, rows, cell)
     assert not satisfies({"x": LOG_N * 3}, rows, cell)
+
+
+@pytest.mark.parametrize(
+    ("equation", "order"),
+    [
+        ("r = sqrt(r/n) + r/4 + 1/n", "n^(-1)"),
+        ("r = r/2 + 1/n", "n^(-1)"),
+        ("r = a*r + 1/sqrt(n)", "n^(-1/2)"),
+        ("r >= (r + sqrt(r/n))/2 + log(n)/n", "n^(-1)*log(n)"),
+        ("r = r + 1/n", "None"),
+        ("r = r/a + 1/n", "None"),
+    ],
+)
+def test_like_terms_of_a_fixed_point_are_collected(equation, order):
+    assert str(fixed_point(equation, "r", given="0 < a < 1").order) == order
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [("1 - exp(-1/n)", "may cancel"), ("sqrt(n + 1) - sqrt(n)", "may cancel"), ("exp(-n)", "fall faster")],
+)
+def test_a_refusal_blames_no_tuning_where_there_is_none(formula, cause):
+    reason = rate(formula).reason
+    assert cause in reason
+    assert "tuning" not in reason

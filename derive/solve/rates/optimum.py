@@ -51,6 +51,7 @@ class _Case(NamedTuple):
     terms: tuple[Term, ...]
     rows: list[Row]
     links: list[Link]
+    cancelled: list[Expr]
 
     @property
     def objective_rows(self) -> list[Linear]:
@@ -70,7 +71,7 @@ def _read(problem: RateProblem, branch: Branch) -> _Case:
         if operator in (">", ">=", "=="):
             orders.constrain(right, operator == ">", left, constraint)
     objective = orders.of(problem.objective)
-    return _Case(objective.sign, objective.terms, branch.rows, orders.links)
+    return _Case(objective.sign, objective.terms, branch.rows, orders.links, orders.cancelled)
 
 
 def _on_value(row: Row, link: Link, cell: Cell) -> Row | None:
@@ -86,6 +87,26 @@ def _on_value(row: Row, link: Link, cell: Cell) -> Row | None:
     return Row((Linear.of(link.name) - LOG_N * limit) * power, Kind.ROUGH, row.constraint)
 
 
+def _without_lower_bound(problem: RateProblem, case: _Case) -> str:
+    if untuned := [part for part in case.cancelled if part.variables.isdisjoint(problem.over)]:
+        return (
+            f"the leading terms of {untuned[0]} may cancel, and orders do not tell what is left: "
+            "write it without the cancellation"
+        )
+    if case.sign <= 0:
+        return (
+            "the formula may be 0 or negative: state the signs of its constants, "
+            "and ranges that keep its logarithms and differences positive"
+        )
+    if problem.equation:
+        cause = f"it may hold for arbitrarily small {problem.minimize}"
+    elif problem.over:
+        cause = "some tuning may make the formula arbitrarily small"
+    else:
+        cause = "the formula may fall faster than all of them"
+    return f"no power of {problem.large} is a lower bound: {cause}"
+
+
 def _lower_bounds(problem: RateProblem, cell: Cell) -> Iterator[Linear]:
     for case in explore(cell, True, partial(_read, problem)):
         restated = [_on_value(row, link, cell) for row in case.rows for link in case.links]
@@ -93,15 +114,8 @@ def _lower_bounds(problem: RateProblem, cell: Cell) -> Iterator[Linear]:
         solution = minimise(_VALUE, rows, cell)
         if solution and solution.point is None:
             confirm_contradiction(rows, solution, cell)
-        elif case.sign <= 0:
-            raise Refusal(
-                "the formula may be 0 or negative: state the signs of its constants, "
-                "and ranges that keep its logarithms and differences positive"
-            )
-        elif solution is None:
-            raise Refusal(
-                "no power of n is a lower bound: some tuning may make the formula arbitrarily small"
-            )
+        elif case.sign <= 0 or solution is None:
+            raise Refusal(_without_lower_bound(problem, case))
         else:
             yield lower_bound(_VALUE, rows, solution, cell).on(DIVERGING)
 
@@ -177,8 +191,11 @@ def _attain(bound: Linear, case: _Case, problem: RateProblem, cell: Cell) -> Opt
 def _least_order(problem: RateProblem, cell: Cell) -> Optimum:
     bounds = list(_lower_bounds(problem, cell))
     if not bounds:
+        subject = f"positive {problem.minimize}" if problem.equation else "tuning"
+        if not problem.over:
+            raise Refusal(f"for large {problem.large}, the constraints fail or the formula is undefined")
         raise Refusal(
-            f"for large {problem.large}, no tuning meets the constraints and makes the formula defined"
+            f"for large {problem.large}, no {subject} meets the constraints and makes the formula defined"
         )
     least = reduce(lambda a, b: b if cell.peek(*(a - b).scales) > 0 else a, bounds)
     for case in explore(cell, False, partial(_read, problem)):

@@ -59,6 +59,7 @@ class Orders:
         self.branch, self.cell = branch, branch.cell
         self.moving = frozenset((large, *tuning))
         self.links: list[Link] = []
+        self.cancelled: list[Expr] = []  # the parts of which this branch knows only an upper bound
         self._unknowns = 0
         n = variable(large)
         self._known = {variable(name): Order.of(1, Linear.of(name), variable(name), _ONE) for name in tuning}
@@ -185,8 +186,35 @@ class Orders:
                 moving.append(part)
         return [constant[2] if len(constant) == 3 else Expr("add", tuple(constant)), *moving]
 
+    def _collected(self, orders: list[Order]) -> list[Order]:
+        """Like terms of opposite signs as one: r - r/4 is exactly 3/4 of r."""
+        for first in (order for order in orders if order.factor and order.sign < 0):
+            form = first.terms[0].form
+            like = [order for order in orders if order.factor and not order.terms[0].form - form]
+            if any(order.sign > 0 for order in like):
+                total = Expr("add", tuple(number(o.sign) * o.factor for o in like if o.factor))
+                label = Expr(
+                    "add", tuple(o.terms[0].label if o.sign > 0 else -o.terms[0].label for o in like)
+                )
+                sign = self.cell.sign(self.cell.value(total))
+                rest = [order for order in orders if all(order is not other for other in like)]
+                return self._collected([*rest, Order.of(sign, form, label, number(sign) * total)])
+        return orders
+
+    def _multiplied_out(self, node: Expr) -> list[Expr]:
+        """The terms of a sum, also where it has a constant factor."""
+        if self.fixed(node):
+            return [node]
+        if node.op == "add":
+            return [term for arg in node.args for term in self._multiplied_out(arg)]
+        moving = [index for index, arg in enumerate(node.args) if not self.fixed(arg)]
+        if len(moving) > 1 or not (node.op in ("mul", "neg") or (node.op == "div" and moving == [0])):
+            return [node]
+        before, after = node.args[: moving[0]], node.args[moving[0] + 1 :]
+        return [Expr(node.op, (*before, term, *after)) for term in self._multiplied_out(node.args[moving[0]])]
+
     def _by_sign(self, parts: Iterable[Expr]) -> tuple[list[Order], list[Order]]:
-        orders = [self.of(part) for part in self._summands(parts)]
+        orders = self._collected([self.of(part) for part in self._summands(parts)])
         return [order for order in orders if order.sign > 0], [order for order in orders if order.sign < 0]
 
     def _log_ratio(self, top: Order, bottom: Order) -> Linear:
@@ -206,6 +234,7 @@ class Orders:
 
     def _at_most(self, sign: int, bound: Linear, label: Expr) -> Order:
         """What is left after a cancellation."""
+        self.cancelled.append(label)
         rest = Linear.of(self._new_unknown())
         self.branch.impose([at_most(rest, bound)])
         return Order.of(sign, rest, label)
@@ -336,7 +365,7 @@ class Orders:
 
     def constrain(self, left: Expr, strict: bool, right: Expr, source: Relation) -> None:
         """Impose left <= right, or left < right."""
-        smaller, larger = self._by_sign([left, -right])
+        smaller, larger = self._by_sign(self._multiplied_out(left - right))
         if not larger and (smaller or strict):
             raise Impossible
         if not smaller:
