@@ -37,6 +37,7 @@ class Outcome:
     line: int | None = None
     step: Step | None = None
     proved_range: tuple[Relation, ...] | None = None  # refuted on a range that was set: where it is proved
+    assumed: tuple[str, ...] = ()  # as in Entry
 
     @property
     def statement(self) -> str | None:

@@ -147,3 +147,4 @@ class Entry:
     item: Any
     file: str = ""
     line: int | None = None
+    assumed: tuple[str, ...] = ()  # hypotheses that were read from a display, and not given by a comment

@@ -66,7 +66,7 @@ def _blanks(paper: Paper) -> Iterator[Outcome]:
             within = tuple(part for part in entry.item.place if part != blank.place)
             yield replace(blank, verdict=ERROR, reason=str(InputError(entry.item.cause, within)))
         else:
-            yield replace(blank, item=entry.item)
+            yield replace(blank, item=entry.item, assumed=entry.assumed)
 
 
 def _decided(claim: Claim, options: Options) -> tuple[Result, bool]:

@@ -68,6 +68,8 @@ class Table:
             return "\n".join([row.rstrip(), INDENT + printable(full), *details(outcome, self.explain)])
         room = max(self.columns - len(click.unstyle(row)), 30)
         brief = brief if len(brief) <= room else brief[: room - 3] + "..."
+        if outcome.assumed:  # after the cut, so that it is never hidden
+            brief += f"  [assuming {', '.join(outcome.assumed)}]"
         return "\n".join([(row + printable(brief)).rstrip(), *details(outcome, self.explain)])
 
     def _subject(self, outcome: Outcome) -> tuple[str, str]:

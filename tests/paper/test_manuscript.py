@@ -2,7 +2,9 @@ import random
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from derive.cli.check import command as check
 from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.latex.printer import claim_to_latex
@@ -238,6 +240,11 @@ def test_a_reason_is_never_assumed(load, reason):
 def test_a_condition_reaches_only_the_links_that_it_is_surely_about(load, rows, assumed):
     claims = said(load(marked(aligned(rows), "given w > 0")))
     assert [None if "whole chain" in claim else "w > 2" in claim for claim in claims] == assumed
+
+
+def test_a_proved_row_shows_what_its_display_assumes(tmp_path):
+    (tmp_path / "paper.tex").write_text(marked(r"\[ x^2 > x \quad (x > 1) \]"))
+    assert "x^2 > x  [assuming x > 1]" in CliRunner().invoke(check, [str(tmp_path / "paper.tex")]).output
 
 
 def test_two_columns_are_two_claims(load):

@@ -162,7 +162,7 @@ class Manuscript:
                 if isinstance(link.relation, Unreadable):
                     raise link.relation
                 item = item_of(name, link.relation, link, own, display.standing)
-                yield Entry(name, item, *self.source.place(link.sign.at))
+                yield Entry(name, item, *self.source.place(link.sign.at), tuple(link.conditions.phrases()))
             except Unreadable as error:
                 yield self.error(name, error)
             except InputError as error:
