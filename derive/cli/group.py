@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
@@ -77,5 +78,6 @@ def main() -> None:
     # We use the cores through processes. BLAS threads would only slow the start and reserve memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # Formulas are many small objects with no cycles.
+    atexit.register(gc.freeze)  # Python would scan them all, several times, before it exits.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -28,4 +28,4 @@ def plain_letters(typed: str) -> str:
 
 def plain_name(typed: str) -> str:
     """One spelling for the ways a name is typed or pasted: α and 𝛼 are alpha, x₁ is x1, and xᵢ is x_i."""
-    return plain_letters(typed).translate(_SPELLED)
+    return str(typed) if typed.isascii() else plain_letters(typed).translate(_SPELLED)

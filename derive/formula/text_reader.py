@@ -82,6 +82,17 @@ def _joined(op: str, parts: list[Expr]) -> Expr:
     return parts[0] if len(parts) == 1 else Expr(op, tuple(parts))
 
 
+@lru_cache(maxsize=1024)
+def _named(typed: str) -> Expr:
+    if any(map(is_raised, typed)):
+        raise InputError(f"'{typed}' has a raised letter; write a power with '^'")
+    letters = plain_letters(typed)
+    if any((b in GREEK and a != "_") or (a in GREEK and b.isalpha()) for a, b in pairwise(letters)):
+        raise InputError(f"'{typed}' may be one name or a product; add a '*' or a '_'")
+    name = plain_name(letters)
+    return CONSTANTS.get(name) or variable(name)
+
+
 class _Builder(Transformer[Token, Any]):
     def chain(self, items: list[Any]) -> tuple[list[Expr], list[str]]:
         return [piece.expr for piece in items[::2]], [RELATIONS.get(t, str(t)) for t in items[1::2]]
@@ -132,18 +143,13 @@ class _Builder(Transformer[Token, Any]):
         return _Piece(_at(items[0], literal, items[0].replace("−", "-")), items[0], "number")
 
     def name(self, items: list[Token]) -> _Piece:
-        if any(map(is_raised, items[0])):
-            raise _error(f"'{items[0]}' has a raised letter; write a power with '^'", items[0])
-        letters = plain_letters(items[0])
-        if any((b in GREEK and a != "_") or (a in GREEK and b.isalpha()) for a, b in pairwise(letters)):
-            raise _error(f"'{items[0]}' may be one name or a product; add a '*' or a '_'", items[0])
-        name = plain_name(letters)
-        return _Piece(CONSTANTS.get(name) or variable(name), items[0], "name")
+        return _Piece(_at(items[0], _named, str(items[0])), items[0], "name")
 
     def call(self, items: list[Any]) -> _Piece:
         token, args = items[0], [piece.expr for piece in items[2::2]]
-        name = SYNONYMS.get(plain_name(token), plain_name(token))
-        if (plain_name(token) in GREEK.values() and name != "gamma") or plain_letters(token) == "γ":
+        spelled = plain_name(token)
+        name = SYNONYMS.get(spelled, spelled)
+        if spelled in GREEK.values() and (name != "gamma" or plain_letters(token) == "γ"):
             raise _error(f"'{token}' is not a function; write a product as {token}*(...)", token)
         if name in LOG_BASES and len(args) == 1:
             name, args = "log", [*args, number(LOG_BASES[name])]

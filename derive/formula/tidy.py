@@ -6,16 +6,18 @@ The value is unchanged wherever the tree is defined. This is for display; no ver
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 
-from derive.formula.tree import E, Expr, call, fold, number, rational
+from derive.formula.tree import E, Expr, call, number, rational
 
 _ONE = number(1)
 _HALF = rational(Fraction(1, 2))
 _RANK = {"num": 0, "const": 1, "var": 2, "add": 4, "sqrt": 5, "exp": 7}
 
 
+@lru_cache(maxsize=20_000)  # the steps of a proof share most of their parts
 def tidy(expr: Expr) -> Expr:
-    return fold(expr, _tidied)
+    return _tidied(expr, list(map(tidy, expr.args)))
 
 
 def _signed(expr: Expr) -> tuple[bool, Expr]:
@@ -42,14 +44,19 @@ def _tidied(node: Expr, args: list[Expr]) -> Expr:
     return Expr(node.op, tuple(args)) if args else node
 
 
+@lru_cache(maxsize=20_000)
+def _alphabetical(expr: Expr) -> str:
+    return str(expr).lower()
+
+
 def _place(factor: Expr) -> tuple[int, str]:
     base = factor.args[0] if factor.op == "pow" else factor
-    return _RANK.get(base.op, 6), str(base).lower()
+    return _RANK.get(base.op, 6), _alphabetical(base)
 
 
 def _sum(args: list[Expr]) -> Expr:
     terms = [term for arg in args for term in (arg.args if arg.op == "add" else (arg,))]
-    terms.sort(key=lambda t: (t.op == "neg", bool(t.variables), _signed(t)[1].size, str(t).lower()))
+    terms.sort(key=lambda t: (t.op == "neg", bool(t.variables), _signed(t)[1].size, _alphabetical(t)))
     return Expr("add", tuple(terms))
 
 

@@ -195,23 +195,26 @@ def run_jobs(
         yield from ((index, _guarded(job.function, *job.args)) for index, job in waiting)
         return
     busy: list[_Worker] = []
+    ended: list[tuple[int, Any]] = []
     try:
         while True:
             for index, job in islice(waiting, (workers or available_cores()) - len(busy)):
                 busy.append(_take_worker())
                 busy[-1].begin(index, job)
+            # Only now, so that no worker waits while the caller handles these.
+            while ended:
+                yield ended.pop(0)
             if not busy:
                 return
             wait([w.connection for w in busy], max(0.0, min(w.deadline for w in busy) - monotonic()))
             for worker in list(busy):
                 if (value := worker.outcome()) is not _RUNNING:
-                    index = worker.index
+                    ended.append((worker.index, value))
                     busy.remove(worker)
                     if isinstance(value, Lost) or worker.jobs_begun >= JOBS_PER_WORKER:
                         worker.stop()
                     else:
                         _idle.append(worker)
-                    yield index, value
     finally:
         for worker in busy:
             worker.stop()

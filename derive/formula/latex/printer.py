@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.formula.latex.names import is_function_letter, name_to_latex, standard_name
@@ -40,6 +41,7 @@ def _fenced(text: str, left: str = "(", right: str = ")") -> str:
     return f"{left}{text} {right}" if right[-1].isalpha() else f"{left}{text}{right}"
 
 
+@lru_cache(maxsize=20_000)
 def _as_written(node: Expr) -> Expr:
     """A number leaf that is not a plain decimal, as the sign, fraction or power that it is printed as."""
     if node.op != "num":
@@ -56,6 +58,7 @@ def _as_written(node: Expr) -> Expr:
     return power if mantissa == "1" else number(Fraction(mantissa)) * power
 
 
+@lru_cache(maxsize=20_000)
 def _unsigned(node: Expr) -> Expr | None:
     """The formula without the minus sign that it begins with, if it is one term and has one."""
     node = _as_written(node)
