@@ -79,7 +79,7 @@ def test_the_files_compile_and_stay_on_the_page(folder, targets):
     run(*targets)
     compiled(folder / "out", "paper.tex")
     macros = re.findall(r"\\newcommand\{(\\\w+)\}", (folder / "out/macros.tex").read_text(encoding="utf-8"))
-    used = "\n\n".join(f"{macro} and ${macro}$" for macro in macros)
+    used = "\n\n".join(f"{macro} and ${macro}^2_1$" for macro in macros)
     (folder / "out/own.tex").write_text(
         r"\documentclass{article}\usepackage{amsmath,amssymb}\input{macros}"
         rf"\begin{{document}}\input{{rates}}{used}\end{{document}}"
@@ -141,5 +141,5 @@ def test_force_does_not_overwrite_the_manuscript_being_checked(tmp_path):
     manuscript, text = tmp_path / "paper.tex", "% derive: check\n\\[ x^2 \\ge 0 \\]\n"
     manuscript.write_text(text)
     result = CliRunner().invoke(command, [str(manuscript), "-o", str(tmp_path), "--force"])
-    assert "being checked" in str(result.exception)
+    assert "is an input" in str(result.exception)
     assert manuscript.read_text() == text
