@@ -52,7 +52,9 @@ def matches(shown, printed):
 def run(tmp_path):
     """Run a command in a scratch copy of the project, with the derive that is under test."""
     copy = tmp_path / "project"
-    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "latex", "proofs"))
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    for written_by_examples in ("latex", "proofs"):
+        shutil.rmtree(copy / written_by_examples, ignore_errors=True)
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "COLUMNS": "120", "PYTHONUTF8": "1"}
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import combinations, islice, product
+from itertools import chain, combinations, count, islice, product
 from random import Random
 from typing import Any, NamedTuple
 
@@ -36,7 +36,7 @@ STRICT = ("<", ">", "!=")
 MAX_DIFFERENTIATED_SIZE = 150
 MAX_PLAIN_SIZE = 15
 ROUNDS = 60
-SWEEP = 40_000  # points
+SWEEP, SWEEPS_A_ROUND, MAX_SWEPT_AIMS = 30_000, 8, 3
 PLAN_VARIANTS = 5
 ON_END = 1e-12  # a double this near a closed end stands for the end
 AT_ROOT = 1e-11  # how well bisection locates a tie
@@ -95,8 +95,8 @@ class _Search:
     def plan(self, variant: int = 0, *aims: Link) -> Plan:
         return self._plan_for((*self.hypotheses, *aims), variant)
 
-    def cloud(self, plan: Plan, count: int, plain: float) -> dict[str, Array]:
-        points = walk(plan, count, RandomChoice(self.rng, plain))
+    def cloud(self, plan: Plan, size: int, plain: float) -> dict[str, Array]:
+        points = walk(plan, size, RandomChoice(self.rng, plain))
         return select(points, admissible(plan, points, {}))
 
     def inspect(self, plan: Plan, points: Points, tries: int, tolerance: float = 0.0) -> Suspects:
@@ -135,12 +135,12 @@ class _Search:
 
     def descend(self, plan: Plan, goal: Link, cloud: Points, effort: Effort, free: float) -> Suspects:
         """Minimise the goal's gap from points of the cloud, and inspect where that ends."""
-        count = len(cloud[self.claim.variables[0]])
-        if not count:
+        size = len(cloud[self.claim.variables[0]])
+        if not size:
             return
         # Each chain starts at the best of a few points: the best of all are too much alike.
         scores = tightness(goal, cloud, {}, self.random.randrange(2))
-        rivals = self.rng.integers(0, count, (self.random.choice((2, 4, 16)), effort.chains))
+        rivals = self.rng.integers(0, size, (self.random.choice((2, 4, 16)), effort.chains))
         starts = select(cloud, rivals[scores[rivals].argmin(axis=0), np.arange(effort.chains)])
         descent = Descent(plan, goal, starts, self.rng, free)
         for _ in descent.generations(effort.generations):
@@ -175,13 +175,16 @@ class _Search:
                 aims.append((node.args[0], "==", ZERO))
         return [aim for aim in dict.fromkeys(aims) if variables_of(aim)]
 
-    def sweeps(self) -> Suspects:
-        """Every small value of the integers, also with the goal's own equation solved for one of them."""
-        ties = [(left, "==", right) for left, operator, right in self.shown if operator == "!="]
-        for plan in (self.plan(), *(self.plan(0, tie) for tie in ties)) if self.claim.integer else ():
-            points = walk(plan, SWEEP, Sweep(plan, SWEEP, self.rng))
-            yield from self.inspect(plan, select(points, admissible(plan, points, {})), 6, AT_ROOT)
-            yield None
+    def sweeps(self, aims: list[Link]) -> Iterator[Suspects]:
+        """Consecutive integers, also with the last one as near as it can be to where an aim is met."""
+        equations = [
+            (aim,) for aim in aims if aim[1] == "==" and variables_of(aim) <= set(self.claim.integer)
+        ]
+        for batch in count() if self.claim.integer else ():
+            for plan in dict.fromkeys(self.plan(0, *aim) for aim in [(), *equations[:MAX_SWEPT_AIMS]]):
+                points = walk(plan, SWEEP, Sweep(plan, SWEEP, batch, self.rng))
+                points = select(points, admissible(self.plan(), points, {}))
+                yield self.inspect(self.plan(), points, 3)
 
     def quick(self) -> Suspects:
         plan = self.plan()
@@ -194,13 +197,15 @@ class _Search:
     def thorough(self) -> Suspects:
         """Every method in turn, again and again, with the variables in other orders."""
         aims, random = self.aims(), self.random
+        sweeps = self.sweeps(aims)
         edges = [link for link in self.conditions if link[0].op != "var"]
         for turn in range(ROUNDS):
             variant, goal = turn % PLAN_VARIANTS, self.shown[turn % len(self.shown)]
             plan = self.plan(variant)
             cloud = self.cloud(plan, 3000, plain=0.3)
             yield from self.inspect(plan, cloud, 6, AT_ROOT)
-            yield from self.sweeps() if turn == 0 else ()
+            for sweep in islice(sweeps, SWEEPS_A_ROUND):
+                yield from chain(sweep, [None])
             yield from self.descend(plan, goal, cloud, DEEP, random.choice((1, 1, 0.8, 0.5)))
             for aim in aims[8 * turn :][:8] or random.sample(aims, min(2, len(aims))):
                 aimed = self.plan(variant, aim)

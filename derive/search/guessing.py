@@ -29,6 +29,7 @@ _FORMS: list[tuple[Callable[[float], float], Callable[[Expr], Expr]]] = [
     (lambda x: x * math.log(2), lambda r: r / call("log", number(2))),
     (lambda x: math.exp(x * x), lambda r: call("sqrt", call("log", r))),
     (lambda x: math.exp(1 / x), lambda r: number(1) / call("log", r)),
+    (math.tan, lambda r: call("atan", r)),
     (math.log1p, lambda r: call("exp", r) - 1),
     (lambda x: math.log1p(-x), lambda r: number(1) - call("exp", r)),
 ]

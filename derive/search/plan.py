@@ -8,7 +8,7 @@ from functools import cache
 from itertools import product
 from random import Random
 
-from derive.formula.tree import Expr, Relation
+from derive.formula.tree import Expr, Relation, replace, variable
 from derive.search.region import (
     ABOVE,
     BELOW,
@@ -93,6 +93,18 @@ def _step(name: str, integer: bool, solutions: dict[Link, Solution]) -> Step:
     )
 
 
+def _with_one_equation(name: str, solutions: dict[Link, Solution]) -> tuple[dict[Link, Solution], list[Link]]:
+    """Once one equation fixes the variable, the other equations are about the earlier variables."""
+    equations = [link for link in solutions if link[1] == "=="]
+    for link in equations:
+        if solutions[link].complete and [bound.operator for bound in solutions[link].bounds] == ["=="]:
+            root = {variable(name): solutions[link].bounds[0].value}
+            others = [other for other in equations if other != link]
+            kept = {other: solved for other, solved in solutions.items() if other not in others}
+            return kept, [(replace(left, root), "==", replace(right, root)) for left, _, right in others]
+    return solutions, []
+
+
 def _cost(solutions: dict[Link, Solution], integer: bool) -> float:
     """Low for a variable that is best drawn last: it settles an equation, or its bounds are simple."""
     equations = [solution for link, solution in solutions.items() if link[1] == "=="]
@@ -122,11 +134,14 @@ def make_plan(
         last = min(
             reversed(considered), key=lambda name: _cost(options[name], name in integers) + noise[name]
         )
-        steps.append(_step(last, last in integers, options[last]))
+        own, passed_back = _with_one_equation(last, options[last])
+        steps.append(_step(last, last in integers, own))
         remaining.remove(last)
-        for link, solved in options[last].items():
+        for link in options[last]:
             del waiting[link]
-            waiting.update(dict.fromkeys(solved.conditions))
+        waiting.update(
+            dict.fromkeys([*passed_back, *(c for solved in own.values() for c in solved.conditions)])
+        )
         waiting.update(dict.fromkeys(_implied(steps[-1], sign)))
     unsolved = dict.fromkeys(link for step in steps for link in step.unsolved)
     return Plan(tuple(reversed(steps)), tuple(links), tuple(unsolved))

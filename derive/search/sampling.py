@@ -160,19 +160,25 @@ class RandomChoice:
 
 
 class Sweep:
-    """Chooses consecutive values for the integers, in every combination that `count` points have room for."""
+    """Chooses consecutive values for the integers. Batch 0 takes the first few of each, in every combination;
+    later batches run on through the first integer, and keep the others at their lower ends."""
 
-    def __init__(self, plan: Plan, count: int, rng: np.random.Generator) -> None:
+    def __init__(self, plan: Plan, count: int, batch: int, rng: np.random.Generator) -> None:
         self.waiting = sum(step.integer and not step.roots for step in plan.steps)
         self.left, self.at_random = np.arange(count), RandomChoice(rng, plain=0.5)
+        self.start = (batch - 1) * count if batch else None
 
     def __call__(self, step: Step, low: Array, high: Array, points: dict[str, Array]) -> Array:
         if step.roots or not step.integer:
             return self.at_random(step, low, high, points)
-        room = np.nan_to_num(np.fmax.reduce(high - low) + 1, nan=np.inf)
-        width = max(1, int(min(room, (self.left[-1] + 1) ** (1 / self.waiting))))
-        self.waiting, (self.left, offset) = self.waiting - 1, np.divmod(self.left, width)
-        return np.fmax(low, np.fmin(-(width // 2), high - width + 1)) + offset
+        if self.start is None:
+            room = np.nan_to_num(np.fmax.reduce(high - low) + 1, nan=np.inf)
+            width = max(1, int(min(room, (self.left[-1] + 1) ** (1 / self.waiting))))
+            self.waiting, (self.left, offset) = self.waiting - 1, np.divmod(self.left, width)
+        else:
+            width, offset = 1, self.left + self.start
+            self.start, self.left = 0, np.zeros_like(self.left)
+        return np.where(np.isfinite(low), low, np.fmin(-(width // 2), high - width + 1)) + offset
 
 
 def _limits(step: Step, points: Points, count: int, known: dict[Expr, Values]) -> tuple[Array, Array]:
