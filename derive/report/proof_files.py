@@ -20,7 +20,7 @@ def _digest(*texts: str) -> str:
 
 
 def _content(outcome: Outcome) -> str:
-    return _digest(str(outcome.item), *getattr(outcome.item, "in_terms_of", ()))
+    return _digest(repr(outcome.item))
 
 
 class ProofFolder:

@@ -87,3 +87,11 @@ def test_the_proof_of_a_changed_or_deleted_claim_is_removed(monkeypatch):
         patch.chdir("a")
         derive("check", "c.toml", "--save-proofs", "../p")
     assert saved() == ["0 < 1"]
+
+
+def test_questions_that_differ_only_in_their_parameters_keep_their_own_proofs():
+    question = ["prove", "a*x ≲ x", "--given", "0 < a <= 2", "--given", "x > 0", "--save-proofs", "p"]
+    derive(*question)
+    first = saved()
+    derive(*question, "--depends", "a")
+    assert set(first) < set(saved())
