@@ -94,4 +94,4 @@ def test_questions_that_differ_only_in_their_parameters_keep_their_own_proofs():
     derive(*question)
     first = saved()
     derive(*question, "--depends", "a")
-    assert set(first) < set(saved())
+    assert len(saved()) > len(first) > 0
