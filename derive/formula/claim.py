@@ -151,3 +151,16 @@ class Claim:
         from derive.formula.latex.printer import claim_to_latex
 
         return f"${claim_to_latex(self)}$"
+
+
+def restated(
+    claim: Claim, show: Relation | None = None, *given: Relation, split: Iterable[Relation] = ()
+) -> Claim:
+    """The claim with another conclusion, further hypotheses, or further cases as a hint."""
+    show, given = show or claim.show, (*claim.given, *given)
+    present = show.variables.union(*(g.variables for g in given), *(body.variables for _, body in claim.let))
+    integer = [name for name in claim.integer if name in present]
+    return Claim(
+        show, given, integer, claim.let, claim.name,
+        use=claim.use, split=(*claim.split, *split), substitute=claim.substitute,
+    )  # fmt: skip

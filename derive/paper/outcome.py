@@ -58,6 +58,9 @@ class Outcome:
             return (self.result.proof,) if self.result.proof else ()
         return tuple(getattr(self.answer, "proofs", ()))
 
+    def __bool__(self) -> bool:
+        return exit_status([self.verdict]) == 0
+
     def __repr__(self) -> str:
         return f"<Outcome {self.name}: {self.verdict}>"
 

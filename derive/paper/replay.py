@@ -27,6 +27,9 @@ class Replay:
     claim: Claim | None = None  # what the proof is of, if it was accepted
     reason: str = ""
 
+    def __bool__(self) -> bool:
+        return self.verdict == Verdict.PROVED
+
 
 def _replay(file: Path) -> Replay:
     try:

@@ -11,24 +11,15 @@ from derive.paper.pool import Lost, run_job
 from derive.search.result import Verdict
 from derive.solve.best import Best, BestProblem, solve_best
 from derive.solve.extrema import Extremum, ExtremumProblem, solve_extremum
-from derive.solve.problem import Assertable
 
 _NOTHING_KNOWN: dict[str, Any] = {"verdict": Verdict.UNKNOWN, "lower": -math.inf, "upper": math.inf}
-
-
-class DecidedExtremum(Extremum, Assertable):
-    pass
-
-
-class DecidedBest(Best, Assertable):
-    pass
 
 
 def _extremum(problem: ExtremumProblem, timeout: float, seed: int) -> Extremum:
     answer = run_job(solve_extremum, problem, timeout, seed, seconds=timeout)
     if isinstance(answer, Lost):
         answer = Extremum(problem=problem, reason=answer.reason, seconds=answer.seconds, **_NOTHING_KNOWN)
-    return DecidedExtremum(**vars(answer))
+    return answer
 
 
 def sup(
@@ -79,4 +70,4 @@ def best(
     answer = run_job(solve_best, problem, timeout, seed, seconds=timeout)
     if isinstance(answer, Lost):
         answer = Best(problem=problem, reason=answer.reason, seconds=answer.seconds, **_NOTHING_KNOWN)
-    return DecidedBest(**vars(answer))
+    return answer

@@ -52,7 +52,7 @@ def _counterexample(result: Result) -> Iterator[Line]:
 def findings(outcome: Outcome) -> list[Line]:
     """What the verdict comes with."""
     if not (result := outcome.result):
-        texts = str(outcome.answer or outcome.reason).splitlines()
+        texts = str(outcome.reason if outcome.answer is None else outcome.answer).splitlines()
         return [Line((len(text) - len(text.lstrip())) // 2, (text.strip(),)) for text in texts]
     lines: list[Line] = []
     if result.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):

@@ -95,7 +95,7 @@ class _Chapter:
             yield f"<p>{prose_html(step.text)} <cite>{prose_html(step.source)}</cite></p>"
         if outcome.result:
             yield from self._claim(outcome.result.claim)
-        elif outcome.answer:
+        elif outcome.answer is not None:
             yield f'<div class="formula">{mathml(outcome.answer._repr_latex_().strip("$"), True)}</div>'
         if outcome.item is not None and not outcome.result:
             yield f'<p class="note">{escape(str(outcome.item))}</p>'

@@ -41,7 +41,7 @@ def json_line(outcome: Outcome, explain: bool = False) -> str:
     fields = _present({"name": outcome.name, "statement": outcome.statement, "verdict": outcome.verdict})
     if outcome.result:
         fields |= _present(_result_fields(outcome.result))
-    elif outcome.answer:
+    elif outcome.answer is not None:
         fields |= outcome.answer.to_json() | fields
     elif outcome.item is not None and not isinstance(outcome.item, Claim):
         # A problem whose solver was stopped still has the keys of its kind.

@@ -132,7 +132,7 @@ class _Writer:
         elif isinstance(outcome.item, Claim):
             yield self.display(to_latex(outcome.item.show, self.notation), self.hypotheses(outcome.item))
             yield from self.lines(findings(outcome))
-        elif outcome.answer:
+        elif outcome.answer is not None:
             yield self.display(
                 outcome.answer._repr_latex_().strip("$"), self.hypotheses(outcome.item.setting)
             )

@@ -7,14 +7,19 @@ from math import ceil
 
 import numpy as np
 
-from derive.formula.tree import Expr, Relation
+from derive.formula.tree import Expr, Relation, subexpressions
 from derive.kernel.goal import Fact, Goal
-from derive.kernel.terms import ZERO
+from derive.kernel.terms import ZERO, is_rational_power
 from derive.numeric.arrays import Array, Mask, Values, evaluate
 from derive.search.sampling import sample, select
 
 SIZE = 600
 SAFETY = 8  # a value counts as non-zero when it is this many times its rounding error
+_EXACT = ("num", "var", "add", "mul", "floor", "ceil", "abs", "min", "max")
+
+
+def _is_whole_power(node: Expr) -> bool:
+    return is_rational_power(node) and node.args[1].value in (-1, 2)
 
 
 class Clouds:
@@ -87,7 +92,14 @@ class Cloud:
 
     def zeros(self, term: Expr) -> Mask:
         value, error = self.values(term)
-        return (value == 0) & (error == 0)
+        is_zero = value == 0
+        if is_zero.any() and all(node.op in _EXACT or _is_whole_power(node) for node in subexpressions(term)):
+            # On small integers, doubles do not reach 0 by rounding.
+            small = [
+                (np.abs(x) <= 100) & (x == np.rint(x)) for x in map(self.points.__getitem__, term.variables)
+            ]
+            return is_zero & ((error == 0) | np.all(small, axis=0) & (error < 1e-9))
+        return is_zero & (error == 0)
 
     def fails(self, fact: Fact) -> Mask:
         signs = self.signs(fact.term)

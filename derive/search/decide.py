@@ -12,7 +12,7 @@ from derive.search.explain import goal_text
 from derive.search.partial import proved_part
 from derive.search.prover import ProofSearch
 from derive.search.result import Result, Verdict
-from derive.search.sampling import sample
+from derive.search.sampling import sample_claim
 
 # Shares of the time limit, first for a proof and then for a counterexample.
 ROUNDS = ((0.03, 0.03), (0.2, 0.1), (0.25, 0.12), (1.0, 0.0))
@@ -33,7 +33,7 @@ def _by_proof(proof: Proof) -> Result:
 def _decide(claim: Claim, clock: Clock, timeout: float, seed: int) -> Result:
     if found := find_counterexample(claim, timeout / 4, seed, thorough=False):
         return found
-    points = sample(claim.hypotheses, claim.variables, claim.integer, 32, seed)
+    points = sample_claim(claim, 32, seed)
     inhabited = any(map(len, points.values())) if points else not claim.given
     search = ProofSearch(claim, seed)
     # A claim with no admissible point is true too, but `vacuous` is what its author needs to hear.

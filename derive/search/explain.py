@@ -13,7 +13,7 @@ from derive.kernel.goal import FALSE, Fact, Goal, fact
 from derive.kernel.normal import normal
 from derive.kernel.proof import Proof, Step, starting_goals, subgoals
 from derive.kernel.terms import ONE, ZERO, linear, subtract, summands
-from derive.search.techniques.generality import GENERAL
+from derive.search.result import GENERAL
 
 Part = str | Expr | Relation
 _REVERSED = {">": "<", ">=": "<=", "==": "==", "!=": "!="}

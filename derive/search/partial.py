@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.tree import Expr, Relation, rational, variable
 from derive.numeric.arrays import approximate
 from derive.search.clock import Clock
 from derive.search.cloud import simplest_between
 from derive.search.prover import find_proof
-from derive.search.sampling import sample
+from derive.search.sampling import sample_claim
 
 SHARES = (0.5, 0.2)
 ATTEMPTS = 4
@@ -20,7 +20,7 @@ ATTEMPTS = 4
 
 def _conditions(claim: Claim, tightest: Mapping[str, Expr], seed: int) -> Iterator[Relation]:
     """Half-lines and middles of a variable's range, those that avoid the tightest point first."""
-    points = sample(claim.hypotheses, claim.variables, claim.integer, 400, seed)
+    points = sample_claim(claim, 400, seed)
     for share in SHARES:
         for name, values in points.items():
             if len(values):
@@ -40,7 +40,7 @@ def proved_part(
         if clock.left <= 0:
             break
         side = condition.sides[0], condition.operators
-        narrower = Claim(claim.show, (*claim.given, condition), claim.integer, claim.let)
+        narrower = restated(claim, None, condition)
         if side not in proved and find_proof(narrower, min(seconds / ATTEMPTS, clock.left), seed):
             proved[side] = str(condition)
     return tuple(proved.values())

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from derive.kernel.proof import Proof
     from derive.search.explain import Line
 
+GENERAL = "a more general claim"  # the name of a lemma that the search made up, whose proof must be told
+
 
 class Verdict(StrEnum):
     PROVED = "proved"

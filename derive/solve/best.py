@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 from derive.errors import InputError
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.reading import Formula
 from derive.formula.tree import NEGATED, Expr, Relation, number, variable
 from derive.kernel.witness import is_admissible
@@ -22,7 +22,7 @@ from derive.search.sampling import sample_claim
 from derive.solve.extrema import ExtremumProblem, solve_extremum
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import maximise_in_terms_of
-from derive.solve.problem import Answer, Problem, restated, variables_named
+from derive.solve.problem import Answer, Problem, variables_named
 from derive.solve.supremum import Enclosure, emptiness, maximise, negative
 from derive.solve.threshold import beyond, edge_from, has_safe_end, threshold, within_range
 from derive.solve.workable import is_coupled, workable_value
@@ -74,7 +74,7 @@ class Best(Answer):
 
     def to_json(self) -> dict[str, Any]:
         fields = {"unknown": self.problem.unknown, "kind": self.kind, "threshold": self.is_threshold}
-        interval = {"right_end": self.right_end.enclosure_to_json()} if self.right_end else {}
+        interval = {"right_end": self.right_end.enclosure_to_json()} if self.right_end is not None else {}
         return super().to_json() | fields | {"always": self.always} | interval
 
     def __str__(self) -> str:
@@ -85,7 +85,7 @@ class Best(Answer):
             return f"the claim holds for every admissible {name}"
         if self.verdict == Verdict.REFUTED:
             return f"no admissible {name} will do: the claim fails {self.place or 'everywhere'}"
-        if self.right_end:
+        if self.right_end is not None:
             return self._as_interval(self.right_end)
         lines = [self.stating("threshold" if self.is_threshold else f"{self.kind} {name}")]
         if isinstance(safe, Expr):
@@ -115,7 +115,7 @@ class Best(Answer):
     def _repr_latex_(self) -> str:
         from derive.formula.latex.printer import to_latex
 
-        if self.right_end:
+        if self.right_end is not None:
             ends = (self, "left"), (self.right_end, "right")
             return ", ".join(end.stating_in_latex(rf"\text{{{side} end}}") for end, side in ends)
         return self.stating_in_latex(rf"\text{{{self.kind} }} {to_latex(variable(self.problem.unknown))}")

@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from derive.errors import InputError
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.reading import Formula
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, call, number, variable
@@ -24,7 +24,7 @@ from derive.search.result import Verdict
 from derive.search.sampling import sample_claim
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import examples, maximise_in_terms_of
-from derive.solve.problem import Answer, Problem, restated, variables_named
+from derive.solve.problem import Answer, Problem, variables_named
 from derive.solve.supremum import Bounded, Enclosure, emptiness, maximise, reach
 from derive.solve.threshold import beyond, failing_region, threshold
 

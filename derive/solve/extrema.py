@@ -8,14 +8,14 @@ from time import monotonic
 from typing import Any, Literal
 
 from derive.errors import InputError
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.reading import Formula, read_each, read_expression
 from derive.formula.tree import Expr, Relation, number
 from derive.search.region import domain_conditions
 from derive.search.result import Verdict
 from derive.solve.landscape import Landscape
 from derive.solve.parametric import maximise_in_terms_of
-from derive.solve.problem import Answer, Problem, restated, variables_named
+from derive.solve.problem import Answer, Problem, variables_named
 from derive.solve.supremum import Enclosure, emptiness, maximise, negative
 
 MAX_RESTRICTIONS = 8

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 from derive.errors import InputError, suggestion
 from derive.formula.claim import Claim
 from derive.formula.reading import Formula, read_each, read_name
-from derive.formula.tree import Expr, Relation
+from derive.formula.tree import Expr
 from derive.numeric.point import Undecided, decimal
 from derive.search.result import Result, Verdict
 from derive.solve.place import NOWHERE, Bound, Place, bound_to_latex
@@ -29,19 +28,6 @@ def variables_named(claim: Claim, key: str, names: Formula) -> tuple[str, ...]:
         if name not in claim.variables:
             raise InputError(f"'{name}' is not a variable here{suggestion(name, claim.variables)}", (key,))
     return read
-
-
-def restated(
-    claim: Claim, show: Relation | None = None, *given: Relation, split: Iterable[Relation] = ()
-) -> Claim:
-    """The claim with another conclusion, further hypotheses, or further cases as a hint."""
-    show, given = show or claim.show, (*claim.given, *given)
-    present = show.variables.union(*(g.variables for g in given), *(body.variables for _, body in claim.let))
-    integer = [name for name in claim.integer if name in present]
-    return Claim(
-        show, given, integer, claim.let, claim.name,
-        use=claim.use, split=(*claim.split, *split), substitute=claim.substitute,
-    )  # fmt: skip
 
 
 @dataclass(frozen=True, init=False)
@@ -66,15 +52,6 @@ class Problem:
         return str(self.setting).removeprefix(str(self.setting.show))
 
 
-class Assertable:
-    """What the public functions return is true only if proved, so that `assert sup(...)` can fail."""
-
-    verdict: Verdict
-
-    def __bool__(self) -> bool:
-        return self.verdict == Verdict.PROVED
-
-
 @dataclass(frozen=True, kw_only=True)
 class Answer:
     """`lower` and `upper` enclose the value sought for certain; both are None if there is no such value.
@@ -91,6 +68,10 @@ class Answer:
     failure: Result | None = None  # a certified point at which a formula is undefined or a claim false
     reason: str = ""  # why the solver gave no answer
     seconds: float = 0.0
+
+    def __bool__(self) -> bool:
+        """So that `assert sup(...)` can fail."""
+        return self.verdict == Verdict.PROVED
 
     @property
     def exact(self) -> Bound | None:

@@ -7,7 +7,7 @@ from time import monotonic
 
 import numpy as np
 
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.tree import Expr, Relation, number, variable
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of
@@ -16,7 +16,6 @@ from derive.search.region import ABOVE, BELOW, REVERSED
 from derive.search.sampling import sample_claim
 from derive.solve.closed_form import significant
 from derive.solve.landscape import SAMPLES
-from derive.solve.problem import restated
 from derive.solve.threshold import edge_from
 
 TRIALS = 9

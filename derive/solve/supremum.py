@@ -9,7 +9,7 @@ from fractions import Fraction
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar, cast
 
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.tree import Expr, Relation, call, number
 from derive.search.counterexample import find_counterexample
 from derive.search.prover import ProofSearch, find_proof
@@ -18,7 +18,6 @@ from derive.solve.attainment import Attained, attain, plainest
 from derive.solve.closed_form import significant
 from derive.solve.landscape import Landscape, Peak, climb, normalised, tails
 from derive.solve.place import NOWHERE, Bound, Place
-from derive.solve.problem import restated
 
 if TYPE_CHECKING:
     from derive.kernel.proof import Proof

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from time import monotonic
 
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.tree import NEGATED, Expr, Relation, call, number, variable
 from derive.numeric.point import leaf, rational_of, value_at
 from derive.search.counterexample import find_counterexample
@@ -16,7 +16,6 @@ from derive.search.region import REVERSED, Link, constant_sign
 from derive.search.sampling import sample
 from derive.solve.landscape import Landscape
 from derive.solve.place import Bound
-from derive.solve.problem import restated
 from derive.solve.supremum import Enclosure, emptiness, maximise, negative, reach
 
 SECONDS_FOR_AN_END = 0.3

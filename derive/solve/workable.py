@@ -9,7 +9,7 @@ import math
 from time import monotonic
 from typing import TYPE_CHECKING, NamedTuple
 
-from derive.formula.claim import Claim
+from derive.formula.claim import Claim, restated
 from derive.formula.tree import Expr, Relation, number, variable
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of, variables_of
@@ -18,7 +18,6 @@ from derive.search.region import ABOVE, BELOW
 from derive.solve.landscape import Landscape
 from derive.solve.parametric import maximise_in_terms_of
 from derive.solve.place import NOWHERE, Place
-from derive.solve.problem import restated
 from derive.solve.proved_range import safe_values
 from derive.solve.supremum import emptiness
 

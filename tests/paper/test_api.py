@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -69,6 +70,15 @@ def test_a_result_is_true_only_if_proved():
     assert derive.prove("x^2 >= 0") and derive.check(Claim("x^2 >= 0"))
     assert not derive.prove("x^2 > 0") and not derive.check(Claim("x^2 > 0"))
     assert not derive.prove("x > 0", ["x > 1", "x < 0"])
+    holds, fails = derive.check(Claim("x^2 >= 0", name="a"), Claim("x^2 > 0", name="b"))
+    assert holds and not fails
+
+
+def test_a_replay_is_true_only_if_the_proof_is_accepted(tmp_path):
+    proof = derive.prove("x^2 >= 0").proof.to_json()
+    (tmp_path / "a.json").write_text(json.dumps(proof))
+    (tmp_path / "b.json").write_text(json.dumps(proof | {"claim": proof["claim"] | {"show": "x^2 > 0"}}))
+    assert list(map(bool, derive.verify(tmp_path))) == [True, False]
 
 
 def test_results_read_as_text():

@@ -11,6 +11,12 @@ FALSE = {
     "sliver": Claim("1 - exp(-1e12*(x - 0.7371)^2) >= 1/2", "0 < x < 1"),
     "narrow well": Claim("1 + x/100 - 2*exp(-1e14*(x - sqrt(7))^2) > 0", "0 <= x <= 10"),
     "one pair of integers": Claim("x^2 - 13*y^2 != 1", ["1 <= y <= 200", "x >= 1"], ["x", "y"]),
+    "near a tie of integers": Claim(
+        "abs(x^3 - y^2) >= sqrt(x)/4", ["2 <= x <= 6000", "x^3 != y^2"], ["x", "y"]
+    ),
+    "two equations": Claim(
+        "p*x^3 + (1 - p)*y^3 <= 5", ["0 < p < 1", "p*x + (1 - p)*y == 0", "p*x^2 + (1 - p)*y^2 == 1"]
+    ),
     "valley": Claim("100*(y - x^2)^2 + (1.7 - x)^2 + 100*(z - y^2)^2 >= 1e-6"),
     "near an equality": Claim(f"{KL} >= 2.000001*(p - q)^2", ["0 < p < 1", "0 < q < 1"]),
     "cancellation": Claim("cosh(x) <= exp(0.49999999999*x^2)"),

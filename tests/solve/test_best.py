@@ -4,10 +4,10 @@ import pytest
 
 import derive
 from derive import Claim
+from derive.formula.claim import restated
 from derive.formula.reading import read_expression
 from derive.solve.best import BestProblem, solve_best
 from derive.solve.existence import EventualProblem, OrderProblem, solve_existence
-from derive.solve.problem import restated
 from derive.solve.proved_range import proved_range
 from derive.solve.supremum import Enclosure
 from derive.solve.threshold import within_range

@@ -34,7 +34,8 @@ def _shares(term: Expr, cost: Expr, asset: Expr, cloud: Cloud) -> Iterator[Expr]
     if np.isfinite(needed).any() and np.isfinite(spare).any():
         low, high = np.nanmax(needed), min(np.nanmin(spare), 1.0)
         if 0 < low <= high * (1 + TOLERANCE):
-            room = max(high - low, 0.0)
+            # A narrow gap is the sample's: the true share is then a simple one at its edge.
+            room = high - low if high > 1.05 * low else 0.0
             share = (
                 1
                 if high > 1 - TOLERANCE

@@ -14,9 +14,9 @@ from derive.kernel.proof import starting_goals
 from derive.kernel.terms import ZERO, canonical
 from derive.search.cloud import Cloud
 from derive.search.draft import Later, Move, Moves, atoms, complexity, start
+from derive.search.result import GENERAL
 from derive.search.techniques.substitution import range_ends
 
-GENERAL = "a more general claim"
 MAX_TRIALS = 6
 
 

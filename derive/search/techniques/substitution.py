@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations
-from math import lcm
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from derive.kernel.terms import (
     canonical,
     divide,
     factors,
-    function,
     linear,
     multiply,
     power,
@@ -123,21 +121,6 @@ def changed_variable(begin: Draft, x: Expr, scale: Expr, shift: Expr) -> Draft:
     u = fresh_variable(begin.goal)
     draft = begin.then("define", u.name, divide(subtract(x, shift), scale))
     return draft.then("rewrite", x, add(multiply(scale, u), shift))
-
-
-def remainder(goal: Goal, cloud: Cloud) -> Iterator[Move]:
-    """Write x as a whole number of periods plus a remainder, so that each floor has only a few values."""
-    roundings = dict.fromkeys(a for t in all_terms(goal) for a in atoms(t) if a.op in ("floor", "ceil"))
-    for x in map(variable, sorted(goal.target.term.variables)):
-        slopes = [summands(a.args[0])[x] for a in roundings if x in summands(a.args[0])]
-        if len(slopes) > 1 and not context(goal).range(x).bounded:
-            period, periods = number(lcm(*[k.denominator for k in slopes])), fresh_variable(goal)
-            whole = function("floor", divide(x, period))
-            rest = subtract(x, multiply(period, whole))
-            draft = start(goal).having(fact(rest, ">="), fact(subtract(rest, period), "<"))
-            draft = draft.then("define", periods.name, whole)
-            draft = draft.then("keep", draft.goal.hypotheses[:-1])
-            yield Move(changed_variable(draft, x, number(1), multiply(period, periods)), 0.1)
 
 
 def symmetry(goal: Goal, cloud: Cloud) -> Iterator[Move]:

@@ -94,6 +94,9 @@ class Rate:
     reason: str = ""
     seconds: float = 0.0
 
+    def __bool__(self) -> bool:
+        return self.solved
+
     @property
     def solved(self) -> bool:
         return self.verdict is Verdict.PROVED

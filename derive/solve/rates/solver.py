@@ -12,7 +12,6 @@ from derive.formula.reading import Formula, read_each, read_relation
 from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, call, variable
 from derive.search.result import Verdict
-from derive.solve.problem import Assertable
 from derive.solve.rates.algebra import DIVERGING, Linear, Refusal, Scalar
 from derive.solve.rates.cells import Cell, Settled, Space
 from derive.solve.rates.optimum import Optimum, find_optimum
@@ -94,14 +93,6 @@ def solve_rate(problem: RateProblem, seconds: float = 10.0) -> Rate:
     return replace(found, seconds=time.perf_counter() - started)
 
 
-class DecidedRate(Rate, Assertable):
-    pass
-
-
-def _decided(problem: RateProblem, seconds: float) -> Rate:
-    return DecidedRate(**vars(solve_rate(problem, seconds)))
-
-
 def rate(
     minimize: Formula,
     over: Formula = (),
@@ -114,7 +105,7 @@ def rate(
     timeout: float = 10.0,
 ) -> Rate:
     """The least order of `minimize` over the positive variables `over`, as `large` tends to infinity."""
-    return _decided(RateProblem(minimize, over, large, given, let, name, integer), timeout)
+    return solve_rate(RateProblem(minimize, over, large, given, let, name, integer), timeout)
 
 
 def fixed_point(
@@ -128,7 +119,7 @@ def fixed_point(
     timeout: float = 10.0,
 ) -> Rate:
     """The order of the least positive solution of an equation, or of an inequality, in one unknown."""
-    return _decided(RateProblem.of_fixed_point(equation, unknown, large, given, let, name), timeout)
+    return solve_rate(RateProblem.of_fixed_point(equation, unknown, large, given, let, name), timeout)
 
 
 def compare_rates(
