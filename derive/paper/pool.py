@@ -72,7 +72,7 @@ def _guarded(function: Callable[..., T], *args: Any) -> T | Lost | InputError:
     try:
         return function(*args)
     except InputError as error:
-        return error
+        return error.within()  # without its context, which Dask's tblib would try to pickle
     except MemoryError:
         reason = "it ran out of memory"
     except RecursionError:

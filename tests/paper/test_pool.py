@@ -10,7 +10,7 @@ import pytest
 from derive.errors import InputError
 from derive.formula.reading import read_relation
 from derive.paper import pool
-from derive.paper.pool import Job, Lost, run_job, run_jobs
+from derive.paper.pool import Job, Lost, run_job, run_jobs, stop_idle_workers
 
 
 def values(jobs, workers=2):
@@ -49,6 +49,13 @@ def test_arguments_too_deep_to_send_cost_one_job():
 
 
 def test_bad_input_keeps_its_place():
+    with pytest.raises(InputError, match="column 4"):
+        run_job(read_relation, "x <", seconds=20)
+
+
+def test_bad_input_keeps_its_place_once_dask_is_imported():
+    pytest.importorskip("distributed")
+    stop_idle_workers()
     with pytest.raises(InputError, match="column 4"):
         run_job(read_relation, "x <", seconds=20)
 
