@@ -16,7 +16,7 @@ from derive.formula.claim import Claim
 from derive.formula.tree import NEGATED, Expr, call, subexpressions
 from derive.kernel.calculus import derivative
 from derive.kernel.terms import canonical
-from derive.kernel.witness import Failure, certify
+from derive.kernel.witness import Failure, certify, is_admissible
 from derive.numeric.arrays import Array, Mask, Points, Values, evaluate
 from derive.numeric.point import PRECISIONS, Point
 from derive.search.descent import Descent, tightness
@@ -219,6 +219,21 @@ class _Search:
                 )
             if unsolved := [link for link in plan.unsolved if link in self.hypotheses and link[1] != "=="]:
                 yield from self.through_hypothesis(random.choice(unsolved), variant)
+
+
+def is_inhabited(claim: Claim, seed: int) -> bool:
+    """Whether an admissible point turns up. One in doubles is not enough: it may owe that to rounding."""
+    if not (claim.given and claim.variables):
+        return not claim.given or is_admissible(claim, {})
+    search = _Search(claim, seed)
+    with np.errstate(all="ignore"):
+        for plan in map(search.plan, range(3)):
+            cloud = search.cloud(plan, 128, plain=0.1)
+            for row in list(zip(*cloud.values(), strict=True))[::-1][:12]:
+                point = place_near(plan, {n: decimal_of(float(x)) for n, x in zip(cloud, row, strict=True)})
+                if point and is_admissible(claim, point, PRECISIONS[:2]):
+                    return True
+    return False
 
 
 def _formula_size(point: Point) -> int:

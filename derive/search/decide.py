@@ -7,12 +7,11 @@ from dataclasses import replace
 from derive.formula.claim import Claim
 from derive.kernel.proof import Proof
 from derive.search.clock import Clock
-from derive.search.counterexample import find_counterexample
+from derive.search.counterexample import find_counterexample, is_inhabited
 from derive.search.explain import goal_text
 from derive.search.partial import proved_part
 from derive.search.prover import ProofSearch
 from derive.search.result import Result, Verdict
-from derive.search.sampling import sample_claim
 
 # Shares of the time limit, first for a proof and then for a counterexample.
 ROUNDS = ((0.03, 0.03), (0.2, 0.1), (0.25, 0.12), (1.0, 0.0))
@@ -33,11 +32,9 @@ def _by_proof(proof: Proof) -> Result:
 def _decide(claim: Claim, clock: Clock, timeout: float, seed: int) -> Result:
     if found := find_counterexample(claim, timeout / 4, seed, thorough=False):
         return found
-    points = sample_claim(claim, 32, seed)
-    inhabited = any(map(len, points.values())) if points else not claim.given
     search = ProofSearch(claim, seed)
     # A claim with no admissible point is true too, but `vacuous` is what its author needs to hear.
-    vacuity = None if inhabited else ProofSearch(claim, seed, vacuous=True)
+    vacuity = None if is_inhabited(claim, seed) else ProofSearch(claim, seed, vacuous=True)
     proof = None
     for turn, (proving, refuting) in enumerate(ROUNDS):
         seconds = min(proving * timeout, clock.left - KEPT_FOR_TESTING * timeout) / (2 if vacuity else 1)

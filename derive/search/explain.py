@@ -24,6 +24,13 @@ _CALCULUS = {
     "critical": "At a critical point, ",
 }
 _SILENT = ("keep", "eliminate", "simplify")
+_AXIOM_NAMES = {
+    "Stirling": "Stirling's bounds",
+    "gamma chord": "the convexity of log gamma",
+    "angle sum": "the sine and cosine of a sum",
+    "sine sign": "the sign of the sine",
+    "cosine sign": "the sign of the cosine",
+}
 
 
 class Line(NamedTuple):
@@ -73,8 +80,8 @@ def _axiom(instance: Instance) -> list[Part]:
         return [f"the monotonicity of {instance.axiom.split()[0]}"]
     if instance.axiom in ("abs", "min", "max"):
         return [f"the definition of {instance.axiom}"]
-    if instance.axiom.startswith("Stirling"):
-        return ["Stirling's bounds"]
+    if instance.axiom in _AXIOM_NAMES:
+        return [_AXIOM_NAMES[instance.axiom]]
     stated = instance.clauses()[0][1]
     return [Relation(tuple(map(tidy, stated.sides)), stated.operators)]
 

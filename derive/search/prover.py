@@ -177,6 +177,9 @@ class ProofSearch:
     def _new_node(self, goal: Goal, parent: _Node, move: Move) -> _Node:
         if is_trivial(goal):
             node = _Node(goal, parent.cloud, EVIDENT)
+        elif self._vacuous and goal.target == FALSE and goal.variables:
+            # No point has been certified, so any in doubles is likely to be an error of rounding.
+            node = _Node(goal, Cloud({name: np.empty(0) for name in goal.variables}, self._clouds))
         else:
             cloud = self._clouds.of(goal, same_as=self._inherited(goal, parent, move))
             if not cloud.size and goal.variables <= set(parent.cloud.points):

@@ -146,6 +146,12 @@ def _monomial(expr: Expr, name: str) -> tuple[Expr, Expr] | None:
     return None
 
 
+def _is_a_pole(target: Expr) -> bool:
+    """What undoing 1/x > 0 or exp(x) > 0 comes to. It bounds nothing."""
+    inner = target.args[0] if target.op == "pow" else target
+    return inner.op in ("div", "log") and inner.args[-1] is ZERO
+
+
 def _turned(operator: str, sign: int) -> str:
     """The operator after both sides are multiplied by something of this sign."""
     if sign == 0 and operator in BELOW + ABOVE:
@@ -168,6 +174,8 @@ class _Solver:
         self.steps += 1
         if self.steps > MAX_STEPS or target.size > MAX_SIZE or target.depth > MAX_DEPTH:
             self.complete = False
+        elif _is_a_pole(target):
+            return
         elif self.name not in expr.variables:
             if operator in BELOW + ABOVE:
                 self.conditions.append((expr, operator, target))

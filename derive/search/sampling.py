@@ -224,7 +224,9 @@ def admissible(plan: Plan, points: Points, known: dict[Expr, Values]) -> Mask:
     good: Any = np.isfinite(list(points.values())).all(axis=0)
     for link in dict.fromkeys((*plan.links, *plan.unsolved)):
         gap, error = margin(link, points, known)
-        if link[1] == "==":
+        if link not in plan.links:  # a consequence, which says nothing where it is undefined
+            good &= ~(gap / 4 < -error)
+        elif link[1] == "==":
             good &= (gap / 4 >= -error) & (error < np.inf)
         elif link[1] in ("<", ">", "!="):
             good &= gap > error

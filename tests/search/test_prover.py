@@ -92,6 +92,7 @@ def test_a_near_miss_is_not_proved_even_without_the_sampling_filter(claim):
         (Claim("x > 0", ["x > 2", "exp(x) < 1 + x"]), Verdict.VACUOUS),
         (Claim("n > 5", ["n <= 0", "1/(1 + n) >= e"], "n"), Verdict.VACUOUS),
         (Claim("1 > 2", "2 > 3"), Verdict.VACUOUS),
+        (Claim("m >= 2*n", ["n >= 1", "m >= 1", "n*(n + 1) == m^2"], ["n", "m"]), Verdict.VACUOUS),
     ],
 )
 def test_verdicts(claim, verdict):

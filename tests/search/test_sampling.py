@@ -54,6 +54,18 @@ def test_coupled_regions_are_filled_up_to_their_boundary(given, slack):
     assert -1e-12 <= values.min() <= 1e-5
 
 
+@pytest.mark.parametrize(
+    "given",
+    [
+        ["T >= 3", "d >= 0", "c >= 1", "R <= c*((log(T)/T)^(1/(d + 2)))^(-d - 1)"],
+        ["K >= 2", "n >= K", "D >= 8*sqrt(K/n)", "s >= log(n*D^2/K)"],
+        ["n >= 2", "0 < d < 1", "8*log(n/d) <= k <= n"],
+    ],
+)
+def test_a_bound_without_a_value_rejects_no_point(given):
+    assert all(len(values) >= 200 for values in cloud(*given).values())
+
+
 def test_cloud_has_corners_ties_and_extremes():
     points = cloud("0 <= p <= 1", "0 <= q <= 1", "n >= 1", integer="n")
     p, q, n = points["p"], points["q"], points["n"]

@@ -59,6 +59,7 @@ _TECHNIQUES: list[tuple[Technique, float]] = [
     (indirect.contrapose, 0.8),
     (partial(bisection.bisect, boxes=600), 1.2),
     (cases.small_integers, 0.8),
+    (cases.integer_order, 0.9),
     (partial(solver.arithmetic, level=2), 2.0),
     (indirect.induction, 2.5),
     (partial(bisection.bisect, boxes=6000), 2.8),
@@ -72,6 +73,7 @@ _WITHOUT_POINTS: list[tuple[Technique, float]] = [
     (partial(solver.arithmetic, level=1), 0.2),
     (cases.kinks, 0.3),
     (tidying.signs, 0.3),
+    (cases.integer_order, 0.6),
     (partial(bisection.bisect, boxes=600), 1.0),
     (partial(solver.arithmetic, level=2), 1.5),
 ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice, permutations
 
 import numpy as np
 
@@ -148,3 +149,11 @@ def small_integers(goal: Goal, cloud: Cloud) -> Iterator[Move]:
                 + 0.1 * len(wholes)
             )
             yield Move(start(goal).then("integer_cases", subtract(whole, number(fraction(end)))), cost)
+
+
+def integer_order(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """Of two integers in one equation, the first is at most the second or at least 1 more."""
+    for equation in (f.term for f in (goal.target, *goal.hypotheses) if not f.is_inequality):
+        for x, y in islice(permutations(map(variable, sorted(equation.variables & goal.integers)), 2), 2):
+            if not context(goal).weak_sign(subtract(x, y)):
+                yield Move(start(goal).then("integer_cases", subtract(x, y)), 0.3)
