@@ -101,6 +101,11 @@ class Cloud:
             return is_zero & ((error == 0) | np.all(small, axis=0) & (error < 1e-9))
         return is_zero & (error == 0)
 
+    def touches_zero(self, term: Expr) -> bool:
+        """Whether the term may well be 0 somewhere, though rounding leaves that uncertain."""
+        value, error = self.values(term)
+        return bool(((value == 0) & (error < 1e-9)).any())
+
     def fails(self, fact: Fact) -> Mask:
         signs = self.signs(fact.term)
         wrong = signs != 0 if fact.operator == "==" else signs < 0 if fact.is_inequality else signs > 1

@@ -225,7 +225,7 @@ def admissible(plan: Plan, points: Points, known: dict[Expr, Values]) -> Mask:
     for link in dict.fromkeys((*plan.links, *plan.unsolved)):
         gap, error = margin(link, points, known)
         if link not in plan.links:  # a consequence, which says nothing where it is undefined
-            good &= ~(gap / 4 < -error)
+            good &= ~(error < np.inf) | (gap > error if link[1] in ("<", ">") else gap / 4 >= -error)
         elif link[1] == "==":
             good &= (gap / 4 >= -error) & (error < np.inf)
         elif link[1] in ("<", ">", "!="):

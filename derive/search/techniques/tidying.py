@@ -202,5 +202,7 @@ def signs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         if not context(goal).weak_sign(term) and (sign := cloud.sign(term)):
             strict = fact(term, ">" if sign > 0 else "<")
             settled.append(strict if cloud.allows(strict) else strict._replace(operator=">="))
+    weaker = [f._replace(operator=">=") if cloud.touches_zero(f.term) else f for f in settled]
     if settled and all(f.term is not goal.target.term for f in settled):
-        yield Move(start(goal).having(*settled), 0.02)
+        yield Move(start(goal).having(*settled), 0.02 if weaker == settled else 0.15)
+        yield from [Move(start(goal).having(*weaker), 0.02)] * (weaker != settled)
