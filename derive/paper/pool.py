@@ -101,6 +101,7 @@ def _serve(connection: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     warnings.simplefilter("ignore")
     gc.freeze()  # Scanning all that the parent held would make each job slower in a larger run.
+    gc.set_threshold(50_000)  # Python's default spends a fifth of a search on collections.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
         while True:
