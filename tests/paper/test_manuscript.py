@@ -89,6 +89,12 @@ def test_each_link_is_a_claim_with_its_line(load):
         (r"\[ a < b \implies ac < bc \text{ for } c > 0 \]", ["a*c < b*c for c > 0, a < b"]),
         (r"\[ a < b \iff c < d \]", ["c < d for a < b", "a < b for c < d"]),
         (aligned(r"&a < 3 \\ \Longleftarrow &a < 2 \\ ⇐ &a < 1"), ["a < 3 for a < 2", "a < 2 for a < 1"]),
+        (aligned(r"x \tag{if $x > 1$} &< x^2 \\ y &< z \tag{A}"), ["x < x^2 for x > 1", "y < z"]),
+        (r"\[ x < x^2 \quad \text{(as long as $x > 1$)} \]", ["x < x^2 for x > 1"]),
+        (r"\[ x < x^2 \quad (\text{once } x > 1) \]", ["x < x^2 for x > 1"]),
+        (r"\[ x < y \text{ for } x < 0 \text{ and for } x^2 < y \]", ["x < y for x < 0, x^2 < y"]),
+        (r"\[ x < y \text{ since } x < 0 \text{ and } y > 0 \]", ["x < y"]),
+        (r"\[ [\frac{a}{1-b}][\frac{b}{1-a}] > 0 \]", ["a/(1 - b)*(b/(1 - a)) > 0"]),
         (r"\[ t := a^2 \ge 0 \]", ["a^2 >= 0"]),
         (r"\[ 0 \le a^2 < \infty \]", ["0 <= a^2"]),
         (aligned(r"y&>x \text{ if } x>1 \\ y&<x \text{ if } x<1"), ["y > x for x > 1", "y < x for x < 1"]),
@@ -182,6 +188,40 @@ def test_layouts(load, display, claims):
         (marked(r"\[ \sum_i (a_i) b \ge 0 \]", r"term S = $\sum_i (a_i)$"), "may belong to it"),
         (marked(r"\[ \|x\|_2 \ge 0 \]", r"term r = $\|x\|$"), "further script"),
         (marked(r"\[ \|x\| \ge r \]", r"term r = $\|x\|$"), "also a variable"),
+        (marked(r"\[ \|x\| < \|y\| \]", r"term r = $\|x\|$", r"term r = $\|y\|$"), "another term"),
+        (marked(r"\[ \|x\| < 1 \]", r"term r = $\|x\|$", r"term s = $\|x\|$"), "already has the name"),
+        (marked(r"\[ r \ge 0 \]", r"term r = $\|x\|$", "assume r >= 0"), "also a variable"),
+        ("% derive: assume m > 0\n\\section{A}" + marked(r"\[ f(x) > 0 \]", "term m = $f(x)$"), "outer"),
+        (marked(r"\[ \sum_i a_i \cdot c > 0 \]", r"term S = $\sum_i a_i$"), "may belong to it"),
+        (marked(r"\[ \frac1n\sum_i a_i |c| > 0 \]", r"term S = $\frac1n\sum_i a_i$"), "may belong to it"),
+        (marked(r"\[ \max_i a_i - b_i > 0 \]", r"term S = $\max_i a_i$"), "may belong to it"),
+        (marked(r"\[ \mathbb{E} X / Y > 0 \]", r"term m = $\mathbb{E} X$"), "may belong to it"),
+        (marked(r"\[ x^2 > 0 \text{ for } x > 0 \text{ and } x^2 > 3x \]"), "a second claim"),
+        (marked(r"\[ x^2 \ge 0 \text{ for all } x, y^2 < y \text{ for all } y > 0 \]"), "a second claim"),
+        (marked(r"\[ x^2 > 0 \text{ for } x > 0 \text{ and if } x > 1, x^2 < x \]"), "a second claim"),
+        (marked(r"\[ n^2 > 9 \text{ for $n$ large enough and } n^2 < n \]"), "a second claim"),
+        (marked(r"\[ t^2 < t, \text{ where } t = 2/n < 1 \]"), "a second claim"),
+        (marked(r"\[ t^2 < t, \text{ where } t = 2/n, \quad t < 1 \]"), "a second claim"),
+        (marked(r"\[ a < b \text{ by (1)}, \quad b < a \]"), "part of the reason"),
+        (marked(r"\[ a < b \text{ since } a < 0, \text{ and so } b < 0 \]"), "part of the reason"),
+        (marked(r"\[ a < b \text{ by (1), if } a < 0 \]"), "part of the reason"),
+        (marked(r"\[ a < b \quad \text{(case $a < 0$)} \]"), "not understood"),
+        (marked(r"\[ a < b \footnote{Suppose $a < 0$.} \]"), "may hold a condition"),
+        (marked(aligned(r"a &< b \intertext{By Lemma 2, for $b < 0$,} &< 0")), "may hold a condition"),
+        (marked(aligned(r"a &< b \\ +c &< d")), "more of the line above"),
+        (marked(r"\[ 2^n > 9 \quad \forall n \ge 1 \]", "assume n >= 4"), "'n >= 4' is assumed"),
+        (marked(r"\[ n^2 \ge n \quad \forall n \ge 0 \]", "assume integer n"), "'n an integer' is assumed"),
+        (marked(r"\[ x < 1 \quad \forall x \in [0, 2] \]", "assume x < y, y < 1"), "'x < y' is assumed"),
+        (marked(r"\[ x = \pm 1 \]"), "both signs"),
+        (marked(r"\[ [\frac n2][\frac{n-1}2] > 0 \]"), "integer part"),
+        (marked(r"So\footnote{As \[ 1 > 0 \]} \[ 0 > 1 \]"), "side by side"),
+        (marked(r"\ifarxiv \[ 1 > 0 \] \else \[ 0 > 1 \] \fi"), "side by side"),
+        ("\\todo[inline]{\n% derive: assume x > 0\n}" + marked(r"\[ x > 0 \]"), "its display is not"),
+        ("\\ifx\\a\\b\n% derive: given x > 0\n\\else" + marked(r"\[ x > 0 \]"), "its display is not"),
+        (r"\iffalse" + marked(r"\[ x > 0 \]"), r"no \fi"),
+        (r"\def\a{1}\def\b{\def\a{2}}\def\c{\b}\c" + marked(r"\[ \a > 1 \]"), r"redefined by \c"),
+        (r"\def\a{1}\def\set#1{\def#1{2}}\set{\a}" + marked(r"\[ \a > 1 \]"), r"redefined by \set"),
+        (r"\def\a{1}\ifthenelse{x}{\def\a{2}}{}" + marked(r"\[ \a > 1 \]"), "several definitions"),
         (marked("no display"), "no display follows"),
         (marked(r"\[ a > 0"), "never closed"),
         ("% derive: given x > 0\n", "no 'check' follows"),
@@ -192,7 +232,7 @@ def test_layouts(load, display, claims):
         (r"\def\a{\a\a}" + marked(r"\[ \a > 0 \]"), "without end"),
         (r"\def\a#1{\a{#1#1}}" + marked(r"\[ \a x > 0 \]"), "without end"),
         (r"\def\a{\begin{center}\a}\a", "without end"),
-        (r"\newif\iflong \iflong\def\a{1}\else\def\a{2}\fi" + marked(r"\[ \a > 1 \]"), "several definitions"),
+        (r"\ifdefined\long \def\a{1}\else\def\a{2}\fi" + marked(r"\[ \a > 1 \]"), "several definitions"),
         (r"\def\a(#1){#1}" + marked(r"\[ \a(x) > 0 \]"), "does not read"),
         (marked(r"\[" + "(" * 100_000 + r"\]"), "longer than"),
     ],
@@ -245,6 +285,78 @@ def test_a_condition_reaches_only_the_links_that_it_is_surely_about(load, rows, 
 def test_a_proved_row_shows_what_its_display_assumes(tmp_path):
     (tmp_path / "paper.tex").write_text(marked(r"\[ x^2 > x \quad (x > 1) \]"))
     assert "x^2 > x  [assuming x > 1]" in CliRunner().invoke(check, [str(tmp_path / "paper.tex")]).output
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        r"w &< w^2 && (w > 1) \\ &< 9",
+        r"w &< w^2 \text{ since } w > 1 \\ &< 9",
+        r"w &< w^2 \tag{since $w > 1$} \\ &< 9",
+        r"w &\overset{w > 1}{<} w^2 \\ &< 9",
+    ],
+)
+def test_a_row_names_the_reason_that_it_did_not_assume(load, rows):
+    assert [e.assumed for e in load(marked(aligned(rows), "given w > 0"))] == [("nothing from 'w>1'",), ()]
+    assert not any("nothing" in str(e.assumed) for e in load(marked(aligned(rows), "given w > 1")))
+
+
+def test_a_first_rows_condition_is_not_silently_lost(load):
+    display = aligned(r"w &< w^2 && \text{for } w > 1 \\ &< w^3")
+    assert "whole chain" in said(load(marked(display)))[1]
+    assert "nothing from" in load(marked(display, "given w > 0"))[1].assumed[0]
+
+
+def test_a_comment_settles_a_footnote(load):
+    assert said(load(marked(r"\[ a < 1 \footnote{Let $a < 0$.} \]", "given a < 0"))) == ["a < 1 for a < 0"]
+
+
+def test_for_all_is_not_narrowed_by_standing_assumptions(load):
+    standing = ("assume x > 0, y > 0", "assume integer x")
+    [entry] = load(marked(r"\[ xy > 0 \quad \forall x \in [-1, 1] \]", *standing))
+    assert str(entry.item) == "x*y > 0 for y > 0, -1 <= x <= 1"
+    assert entry.assumed == ("-1 <= x <= 1", "nothing from 'x > 0'", "nothing from 'x an integer'")
+    [entry] = load(marked(r"\[ x > 0 \quad \forall x \ge -1 \]", *standing, "integer x"))
+    assert str(entry.item) == "x > 0 for x >= -1, x an integer"
+    [entry] = load(marked(r"\[ x > 0 \text{ if } x < 9 \]", *standing))
+    assert entry.assumed == ("x < 9", "x > 0", "x an integer")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\newif\iflong \iflong DEAD \else LIVE \fi",
+        r"\newif\iflong \longtrue {\longfalse} \iflong \iffalse DEAD \fi LIVE \else DEAD \fi",
+        r"\let\ifold\iffalse \ifold \newif\ifnew \ifx\a\b \else \fi DEAD \fi LIVE",
+        "\\if0\nDEAD \\fi LIVE",
+        r"\newcommand{\second}[2]{#2} \second{DEAD}{LIVE}",
+        r"\footnote{Of $x$.} So {\small LIVE}",
+    ],
+)
+def test_a_check_finds_the_branch_that_is_typeset(load, text):
+    text = text.replace("DEAD", "\n% derive: assume a > 1\n\\[ a > 1 \\]").replace("LIVE", r"\[ a > 0 \]")
+    assert said(load(marked(text))) == ["a > 0"]
+
+
+@pytest.mark.parametrize(
+    "definitions",
+    [
+        r"\def\a{3}{\global\long\def\a{1}}",
+        r"\def\a{3}{\def\a{2}\gdef\a{1}}",
+        r"\def\b{1}\edef\a{\b}\def\b{3}",
+        r"\def\a{3}\expandafter\def\csname a\endcsname{1}",
+        r"\def\a{1}\def\unused{\def\a{3}}",
+    ],
+)
+def test_a_macro_has_the_value_that_tex_gives_it(load, definitions):
+    assert said(load(definitions + marked(r"\[ x > \a \]"))) == ["x > 1"]
+
+
+@pytest.mark.parametrize("end", [r"\to 0 \text{ as } n \to \infty", r"\to 0 \quad (n \to \infty)", "= O(n)"])
+def test_a_limit_or_an_order_costs_only_its_link(load, end):
+    first, last = load(marked(rf"\[ a < 1/n {end} \]"))
+    assert str(first.item) == "a < 1/n"
+    assert isinstance(last.item, InputError)
 
 
 def test_two_columns_are_two_claims(load):

@@ -184,6 +184,14 @@ def _may_be_index(expr: Expr) -> bool:
     return expr.op != "div" and not (expr.op == "add" and expr.args[0].op in ("num", "div"))
 
 
+def _are_bracketed_factors(pieces: list[_Piece]) -> bool:
+    """Like [a/(1 - b)][c/(1 - d)], and unlike the integer parts [n/2][m/k]."""
+    fractions = [piece.expr for piece in pieces if piece.fence in ("[", r"\{")]
+    return len(fractions) > 1 and all(
+        f.op == "div" and f.args[1].op in ("add", "mul") and len(f.variables) > 1 for f in fractions
+    )
+
+
 def _is_differential(piece: _Piece) -> bool:
     first = piece.expr.args[0] if piece.form == "implied" else piece.expr
     return (first.args[0] if first.op == "pow" else first) is variable("d")
@@ -243,7 +251,7 @@ class _Builder(Transformer[Lexeme, Any]):
                 pieces = _applied(item, pieces)
             else:
                 pieces.insert(0, item)
-        for piece in pieces:
+        for piece in () if _are_bracketed_factors(pieces) else pieces:
             if piece.fence in ("[", r"\{") and piece.expr.op in ("var", "div") and len(piece.items) == 1:
                 other = f"the {'integer' if piece.fence == '[' else 'fractional'} part of {piece.expr}"
                 raise ambiguous(piece.at, piece.expr, other, r"write ( ) or \lfloor \rfloor")

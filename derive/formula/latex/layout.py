@@ -25,7 +25,7 @@ _SPELLINGS = {
     r"\frac": "dfrac tfrac cfrac nicefrac sfrac", r"\binom": "dbinom tbinom", r"\cdot": "times cdotp",
     r"\{": "lbrace", r"\}": "rbrace", "[": "lbrack", "]": "rbrack", "(": "lparen", ")": "rparen",
     "|": "vert", r"\|": "Vert lVert rVert", r"\ast": "star", "/": "div slash", r"\vee": "lor",
-    r"\wedge": "land",
+    r"\wedge": "land", r"\to": "longrightarrow",
     r"\hat": "widehat", r"\tilde": "widetilde", r"\bar": "overline widebar", r"\check": "widecheck",
     r"\mathcal": "mathscr", r"\dagger": "dag", GAP: "qquad hfill", ROW: "cr newline",
     r"\coloneqq": "coloneq triangleq", r"\eqqcolon": "eqcolon", r"\mathbb": "mathds mathbbm Bbb",

@@ -73,6 +73,8 @@ def _is_near(known: str, typed: str) -> bool:
 def _unexpected(token: Token) -> Unreadable:
     if token.text in _NOT_SCALAR:
         return Unreadable(f"{token.text} here marks {_NOT_SCALAR[token.text]}; {NAME_IT}", token.at)
+    if token.text in (r"\pm", r"\mp"):
+        return Unreadable(f"{token.text} may mean both signs or one of them; write each case out", token.at)
     if token.text.startswith((r"\begin ", r"\end ")):
         return Unreadable(f"the {token.text.split(' ', 1)[1]} environment is not read; {NAME_IT}", token.at)
     if re.fullmatch(r"\\[A-Za-z]+", token.text):

@@ -13,10 +13,11 @@ from derive.formula.latex.tokens import CLOSERS, Token, Unreadable, outermost, q
 _SAME = {r"\lvert": "|", r"\rvert": "|", r"\mid": "|"}
 _TAKES_NEXT_TOKEN = {"_", r"\mathbb", r"\mathbf", *("\\" + command for command in DECORATIONS.values())}
 _COMMANDS = ("^", r"\sqrt", r"\frac", r"\binom")
-# After these, only an operator or the end of the side shows where a term stops.
+# After these, only a plus, a minus or the end of the side shows where a term stops.
 _GREEDY = {r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\max", r"\min", r"\lim", r"\limsup", r"\liminf"}
-_STOPS = {"+", "-", "/", ",", ".", ";", "=", "<", ">", r"\cdot", r"\vee", r"\wedge", r"\over", "|", *CLOSERS}
-_STOPS |= {r"\le", r"\ge", r"\ne", r"\lesssim", r"\gtrsim", r"\asymp", r"\in", ""}
+_ENDS_SIDE = {"=", "<", ">", r"\le", r"\ge", r"\ne", r"\lesssim", r"\gtrsim", r"\asymp", r"\in", ",", ";", ""}
+_STOPS = {"+", "-", ".", r"\over", *CLOSERS, *_ENDS_SIDE}
+_JOINS = ("/", r"\cdot", r"\vee", r"\wedge")
 
 
 def _significant(tokens: list[Token]) -> list[tuple[int, str]]:
@@ -36,6 +37,7 @@ class Term:
     name: str
     pattern: tuple[str, ...]
     is_open: bool  # whether a factor after it could belong to it, as Y does in \mathbb{E} X Y
+    index: str = ""  # the i of \sum_i
 
     @staticmethod
     def of(name: str, tokens: list[Token], at: int) -> Term:
@@ -52,8 +54,12 @@ class Term:
                 f"the term {quoted(tokens)} is a sum; name each part, or include its brackets", at
             )
         is_operator = pattern[0] in (r"\mathbb", r"\mathbf", "E", r"\Pr") or word_of(tokens[0]) is not None
+        is_operator |= r"\mathbb" in outside
         closed = pattern[-1] in (")", "]", r"\}", r"\|", "|") or len(pattern) == 1
-        return Term(name, pattern, pattern[0] in _GREEDY or (is_operator and not closed))
+        greedy = next((text for text in outside if text in _GREEDY), "")
+        script = [text for text in pattern[pattern.index(greedy) + 1 :] if text != "{"] if greedy else []
+        index = script[1] if len(script) > 1 and script[0] == "_" and script[1].isalpha() else ""
+        return Term(name, pattern, bool(greedy) or (is_operator and not closed), index)
 
     @property
     def token_text(self) -> str:
@@ -96,10 +102,31 @@ def with_terms_named(tokens: list[Token], terms: Iterable[Term]) -> list[Token]:
             unclosed = sum((t.text == "{") - (t.text == "}") for t in tokens[start:end])
             start, end = start + min(unclosed, 0), end + max(unclosed, 0)
             following = texts[stop] if stop < len(texts) else ""
-            if term.is_cut_short(following) and GAP not in [token.text for token in tokens[end : end + 1]]:
-                cause = f"ambiguous: the '{following}' after the term {term.name} may belong to it"
-                raise Unreadable(f"{cause}; name the whole", tokens[start].at)
+            closes_bar = following == "|" and texts[:place].count("|") % 2
+            is_apart = GAP in [token.text for token in tokens[end : end + 1]] and following not in _JOINS
+            if term.is_cut_short(following) and not (closes_bar or is_apart):
+                raise _may_belong(following, term, tokens[start].at)
             named += [*tokens[copied:start], Token(term.token_text, tokens[start].at)]
             copied = end
             break
-    return named + tokens[copied:]
+    named += tokens[copied:]
+    _refuse_stray_indices(named, [term for listed in by_start.values() for term in listed if term.index])
+    return named
+
+
+def _may_belong(text: str, term: Term, at: int) -> Unreadable:
+    cause = f"ambiguous: the '{text}' after the term {term.name} may belong to it"
+    return Unreadable(f"{cause}; name the whole, or bracket the term", at)
+
+
+def _refuse_stray_indices(named: list[Token], terms: list[Term]) -> None:
+    r"""In \max_i a_i - b_i, the second i shows that the maximum goes on."""
+    by_text = {term.token_text: term for term in terms}
+    open_terms: dict[str, Term] = {}
+    for token in named:
+        if token.text in _ENDS_SIDE - {","} or token.text in _GREEDY:
+            open_terms = {}
+        elif term := by_text.get(token.text):
+            open_terms[term.index] = term
+        elif token.text in open_terms:
+            raise _may_belong(token.text, open_terms[token.text], token.at)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from derive.errors import InputError
 from derive.formula.latex.grammar import ambiguous
 from derive.formula.latex.layout import GAP, ROW, word_of
+from derive.formula.latex.lexer import Lexer
 from derive.formula.latex.names import standard_name
 from derive.formula.latex.reader import DOTS, RELATIONS, Reading, refuse_decimal_comma, trimmed
 from derive.formula.latex.tokens import Token, Unreadable, joined, quoted, split, tokenize
@@ -19,6 +20,10 @@ _CONNECTIVES = {"for", "if", "when", "whenever", "provided", "assuming", "such",
 CONDITION_WORDS = _CONNECTIVES | {"all", "any", "every", "each", "that", "real", "integer", "integers"}
 CONDITION_WORDS |= {"sufficiently", "large", "enough"}
 _SIGNS = RELATIONS | {"!", *PASTED_RELATIONS}
+BARS = ("|", r"\lvert", r"\rvert")
+_CONSTANT = re.compile(r"(?:[-+/{}.0-9]|\\frac|\\infty|\\pi|\\sqrt)+")
+_MEANS_IF = re.compile(r"(?i)\b([as][so] long as|as soon as|once)\b")
+QUANTIFIERS = frozenset(["all", "any", "every", "each"])
 _NUMBER_SET = re.compile(r"\\math(?:bb|bf)([RNZ])(?:[_^](.+))?")
 
 
@@ -30,11 +35,14 @@ class Conditions:
     large: list[str] = field(default_factory=list)
     depends: list[str] = field(default_factory=list)
     unknown_sets: dict[str, Unreadable] = field(default_factory=dict)  # an error only if the name is used
+    quantified: dict[str, bool] = field(default_factory=dict)  # after "for all"; whether its set is given
+    unused: list[str] = field(default_factory=list)  # remarks that may be conditions, but are not assumed
 
     def __add__(self, other: Conditions) -> Conditions:
-        lists = ("given", "integer", "let", "large", "depends")
+        lists = ("given", "integer", "let", "large", "depends", "unused")
         both = {name: getattr(self, name) + getattr(other, name) for name in lists}
-        return Conditions(**both, unknown_sets=self.unknown_sets | other.unknown_sets)
+        both |= {name: getattr(self, name) | getattr(other, name) for name in ("unknown_sets", "quantified")}
+        return Conditions(**both)
 
     def phrases(self) -> list[str]:
         return [
@@ -57,12 +65,34 @@ def prose_of(token: Token) -> list[str] | None:
     command, text = word_of(token) or ("", "")
     if command not in (r"\text", r"\mathit"):
         return ["for", "all"] if token.text == r"\forall" else None
+    text = _MEANS_IF.sub("if", text)
     is_name = text.rstrip("'").isidentifier() and text.lower() not in CONDITION_WORDS | {"or", "as", "by"}
     return (
         None
         if is_name or (command == r"\mathit" and " " not in text)
         else re.findall(r"[^\s(),.;:\[\]]+", text)
     )
+
+
+def bare_name(tokens: list[Token]) -> str:
+    """The name that these tokens are, with or without bars around it, or else ""."""
+    lexer = Lexer({})
+    try:
+        lexer.read([token for token in trimmed(tokens) if token.text not in BARS])
+    except Unreadable:
+        return ""
+    return str(lexer.lexemes[0]) if [lexeme.type for lexeme in lexer.lexemes] == ["NAME"] else ""
+
+
+def is_range(tokens: list[Token]) -> bool:
+    r"""x > 0, 0 < x < b, x \in S, or the x of "x, y > 0"."""
+    sides, signs = split(tokens, RELATIONS)
+    varying = [side for side in sides if not _CONSTANT.fullmatch(joined(trimmed(side)))]
+    if signs and signs[0].text == r"\in":
+        return True
+    if len(sides) == 3 and sides[0] not in varying:
+        return bool(bare_name(sides[1])) and signs[0].text != "="
+    return len(varying) == 1 and bool(bare_name(varying[0]))
 
 
 def _listed(tokens: list[Token], separators: set[str]) -> list[list[Token]]:
@@ -192,15 +222,26 @@ def _phrases(tokens: list[Token]) -> list[tuple[list[str], list[Token]]]:
 
 def read_conditions(tokens: list[Token], reading: Reading) -> Conditions:
     """Tokens without layout. After "where" or "with", `name = formula` is a definition."""
-    found = Conditions()
+    found, is_for_all = Conditions(), False
     for words, phrase in _phrases(tokens):
+        is_for_all = bool(QUANTIFIERS.intersection(words)) or (is_for_all and words in ([], ["and"]))
         items = _listed(_counting(phrase), {",", GAP, "&"})
         found += Conditions(large=[word for word in words if len(word) == 1])
         if "large" in words and not (items or found.large):
             raise Unreadable("it is not said which variable is large", tokens[0].at)
         for item in items:
             found += _condition(item, words, reading)
+            has_set = joined(split(item, RELATIONS)[1]) == r"\in"
+            if "large" not in words and (is_for_all or (has_set and "for" in words)):
+                found.quantified |= dict.fromkeys(_subject(item), has_set)
     return found
+
+
+def _subject(item: list[Token]) -> list[str]:
+    """The x of x, x < b or a < x < b, if there is one."""
+    sides = split(item, RELATIONS)[0]
+    inner = [name for side in sides[1:-1] if (name := bare_name(side))]
+    return inner or [name for side in sides if (name := bare_name(side))][:1]
 
 
 def _condition(item: list[Token], words: list[str], reading: Reading) -> Conditions:

@@ -18,6 +18,7 @@ from derive.paper.manuscript.comments import KEYWORDS, Comment, formulas, is_lat
 from derive.paper.manuscript.conditions import Conditions, plain_relations, read_conditions, read_names
 from derive.paper.manuscript.macros import Macros, expanded
 
+ASIDE = r"the argument of a command such as \footnote, or an \if that derive cannot decide"
 _NAMED = re.compile(r"([\w']+|\$[^$]+\$)\s*:?=\s*(\$.*)")
 
 
@@ -89,6 +90,9 @@ class Directives:
     def __init__(self) -> None:
         self.sections = [Section(-1)]
         self.waiting: list[Directive | Unreadable] = []  # for the next check
+        self._asides: frozenset[int] = frozenset()
+        # The comments made in an open aside: its asides, their place, and the list that holds them.
+        self._in_asides: list[tuple[frozenset[int], int, list[Directive | Unreadable]]] = []
         self._standing: tuple[Conditions, Reading] | None = None
 
     @property
@@ -111,6 +115,15 @@ class Directives:
         taken, self.waiting = self.waiting, []
         return taken
 
+    def move_to(self, asides: frozenset[int]) -> None:
+        """Once an aside ends, it is not known whether the comments in it hold."""
+        self._asides = asides
+        for made_in, at, kept in self._in_asides:
+            if not made_in <= asides:
+                kept.append(Unreadable(f"this comment is in {ASIDE}, and its display is not", at))
+                self._standing = None
+        self._in_asides = [comment for comment in self._in_asides if comment[0] <= asides]
+
     def heading(self, level: int) -> None:
         self._standing = None
         outer = [section for section in self.sections if section.level < level]
@@ -124,6 +137,8 @@ class Directives:
             self._standing = None
         section = self.sections[-1]
         kept = section.assumed if keyword in ("assume", "term", "log") else self.waiting
+        if self._asides and keyword != "forget":
+            self._in_asides.append((self._asides, comment.at, kept))
         if keyword == "assume":
             word, after = _first_word(rest)
             keyword, rest = (word, after) if word in ("given", "integer", "let") else ("given", rest)
@@ -135,12 +150,26 @@ class Directives:
             elif keyword == "log":
                 section.log_base = _log_base(rest, comment.at)
             elif keyword == "term":
-                section.terms.append(_term(rest, comment.at, macros))
+                self._add_term(_term(rest, comment.at, macros), comment.at)
             else:
                 kept += _directives(keyword, rest, comment.at, macros)
         except Unreadable as error:
             kept.append(Unreadable(error.cause, comment.at))
         return None
+
+    def _add_term(self, term: Term, at: int) -> None:
+        """A name with two meanings would carry what is known of one over to the other."""
+        if term in self.terms:
+            return
+        for other in self.terms:
+            if other.name == term.name:
+                raise Unreadable(f"'{term.name}' already names another term; choose a new name", at)
+            if other.pattern == term.pattern:
+                raise Unreadable(f"this term already has the name '{other.name}'", at)
+        outer = [directive for section in self.sections[:-1] for directive in section.assumed]
+        if term.name in read_all(outer, self.terms, Reading()).names:
+            raise Unreadable(f"'{term.name}' is a variable of an outer assumption; choose a new name", at)
+        self.sections[-1].terms.append(term)
 
 
 def _first_word(text: str) -> tuple[str, str]:

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from derive.formula.latex.grammar import ambiguous
 from derive.formula.latex.layout import GAP, ROW, THIN
-from derive.formula.latex.lexer import NAME_IT, Lexer
+from derive.formula.latex.lexer import NAME_IT
 from derive.formula.latex.reader import RELATIONS, continues, has_relation, refuse_decimal_comma, trimmed
 from derive.formula.latex.tokens import Token, Unreadable, joined, outermost, quoted, split
-from derive.paper.manuscript.conditions import CONDITION_WORDS, prose_of
+from derive.paper.manuscript.conditions import BARS, CONDITION_WORDS, bare_name, is_range, prose_of
 from derive.paper.manuscript.notes import Chain, Form, Note
 from derive.paper.manuscript.remarks import without_remarks
 
 _PUNCTUATION = (",", ";")
-_BARS = ("|", r"\lvert", r"\rvert")
 _BREAKS = (*_PUNCTUATION, GAP, "&")
+_SAY_WHAT = f"begin a condition with 'for' and a reason with 'since'; {NAME_IT}"
 _OPENING_WORDS = ("for", "if", "when", "whenever", "provided", "assuming")
-_CONSTANT = re.compile(r"(?:[-+/{}.0-9]|\\frac|\\infty|\\pi|\\sqrt)+")
 
 
 @dataclass
@@ -28,27 +26,6 @@ class _Clause:
     before: set[str]  # what separates it from the clause before
     start: int  # its index in the row
     is_aligned: bool = False  # whether an & stands at its relation sign
-
-
-def _bare_name(tokens: list[Token]) -> str:
-    """The name that these tokens are, with or without bars around it, or else ""."""
-    lexer = Lexer({})
-    try:
-        lexer.read([token for token in trimmed(tokens) if token.text not in _BARS])
-    except Unreadable:
-        return ""
-    return str(lexer.lexemes[0]) if [lexeme.type for lexeme in lexer.lexemes] == ["NAME"] else ""
-
-
-def _is_range(tokens: list[Token]) -> bool:
-    r"""x > 0, 0 < x < b, x \in S, or the x of "x, y > 0"."""
-    sides, signs = split(tokens, RELATIONS)
-    varying = [side for side in sides if not _CONSTANT.fullmatch(joined(trimmed(side)))]
-    if signs and signs[0].text == r"\in":
-        return True
-    if len(sides) == 3 and sides[0] not in varying:
-        return bool(_bare_name(sides[1])) and signs[0].text != "="
-    return len(varying) == 1 and bool(_bare_name(varying[0]))
 
 
 def _first_word(tokens: list[Token]) -> str:
@@ -81,8 +58,18 @@ def leading_notes(tokens: list[Token]) -> tuple[list[Note], list[Token]]:
     return notes, tokens
 
 
+def _with_and_apart(token: Token) -> list[Token]:
+    words = prose_of(token) or []
+    if "and" not in words:
+        return [token]
+    cut = words.index("and")
+    parts = (words[:cut], ["and"], words[cut + 1 :])
+    return [Token(rf"\text{{ {' '.join(part)} }}", token.at) for part in parts if part]
+
+
 def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
-    """The end of a row. A "for" reaches to the next gap, or to the next formula that has its own."""
+    """The end of a row. A "for" reaches to the next gap or "and", or to a formula that has its own."""
+    tokens = [part for token in tokens for part in _with_and_apart(token)]
     stretches: list[list[Token]] = [[]]
     outside = dict(outermost(tokens))
     for index, token in enumerate(tokens):
@@ -101,7 +88,8 @@ def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
             if notes and notes[-1].form == Form.WORDED and not has_relation(notes[-1].tokens):
                 notes[-1].tokens += between + stretch
             else:
-                notes.append(Note(stretch, Form.WORDED if _first_word(stretch) else Form.BARE, in_column))
+                form = Form.WORDED if _first_word(stretch) else Form.BARE
+                notes.append(Note(stretch, form, in_column, follows_and=any(map(_is_and, between))))
         elif _stands_apart(notes[-1], between, stretch, following):
             notes.append(Note(stretch, Form.BARE, in_column))
         else:
@@ -111,15 +99,22 @@ def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
 
 
 def _stands_apart(note: Note, between: list[Token], stretch: list[Token], following: list[Token]) -> bool:
-    if not has_relation(note.tokens) or _first_word(stretch) or continues(note.tokens[-1], stretch[0]):
+    if _first_word(stretch) or continues(note.tokens[-1], stretch[0]):
+        return False
+    is_unfinished = _first_word(note.tokens[-1:]) in (*_OPENING_WORDS, "where", "with", "such", "that")
+    if not has_relation(note.tokens) and (is_unfinished or is_range(stretch) or not has_relation(stretch)):
         return False
     sides, signs = split(stretch, RELATIONS)
     if (
         note.words[:1] in (["where"], ["with"])
         and joined(signs) in ("=", r"\coloneqq")
-        and _bare_name(sides[0])
+        and bare_name(sides[0])
     ):
         return False
+    # In "A for x > 0 and if y > 0, B", only B could be what the "if" is for.
+    follows_and = any(map(_is_and, between)) or (note.follows_and and not is_range(stretch))
+    if signs and follows_and:
+        return True
     return any(token.text in (GAP, "&") for token in between) or _first_word(following) in _OPENING_WORDS
 
 
@@ -139,15 +134,15 @@ def _clauses(row: list[Token]) -> tuple[list[_Clause], int]:
         words = prose_of(cut)
         if words is not None and not _is_and(cut):
             if words and words[0].lower() not in CONDITION_WORDS:
-                raise Unreadable(f"the words '{' '.join(words)}' are not understood; {NAME_IT}", cut.at)
+                raise Unreadable(f"the words '{' '.join(words)}' are not understood; {_SAY_WHAT}", cut.at)
             end = index
             break
         start = index + 1
         before.add("and" if words else cut.text)
     for number, clause in enumerate(clauses[1:], 1):
         is_apart = "and" in clause.before or _has_own_column(clause)
-        is_range = not is_apart and _is_range(clause.tokens) and not _is_range(clauses[0].tokens)
-        if is_range and (
+        is_bound = not is_apart and is_range(clause.tokens) and not is_range(clauses[0].tokens)
+        if is_bound and (
             clauses[0].tokens[0].text in RELATIONS
             or _bounds_a_variable_of(clause.tokens, row[: clause.start])
         ):
@@ -159,31 +154,35 @@ def _has_own_column(clause: _Clause) -> bool:
     return clause.is_aligned and "&" in clause.before
 
 
+def _new_or_more(sign: Token) -> Unreadable:
+    advice = "end a formula with a comma and begin the next without +, or put & before the rest of one"
+    return ambiguous(sign.at, "a new formula", "more of the line above", advice)
+
+
 def _carries_on(chain: Chain, clause: _Clause, new_row: bool, environment: str) -> bool:
     """Whether a clause is more of the chain, and not a formula of its own."""
     first = clause.tokens[0]
+    is_whole = has_relation(chain.tokens) and has_relation(clause.tokens)
+    starts_line = new_row and environment != "multline" and "&" not in clause.before
+    if first.text == "+" and is_whole and starts_line and chain.tokens[-1].text not in (*RELATIONS, "+"):
+        raise _new_or_more(first)
     if continues(chain.tokens[-1], first):
         return True
     if first.text != "-" or clause.before.intersection([*_PUNCTUATION, "and"]):
         return False
-    if not (has_relation(chain.tokens) and has_relation(clause.tokens)):
+    if not is_whole:
         return True
-    if (
-        new_row
-        and environment != "multline"
-        and "&" not in clause.before
-        and environment not in ("align", "eqnarray")
-    ):
-        raise ambiguous(first.at, "a new formula", "more of the line above", "end a formula with a comma")
+    if starts_line and environment not in ("align", "eqnarray"):
+        raise _new_or_more(first)
     return new_row and (environment == "multline" or "&" in clause.before)
 
 
 def _bounds_a_variable_of(tokens: list[Token], earlier: list[Token]) -> bool:
     def spelt(part: list[Token]) -> str:
-        return "".join(f" {t.text} " for t in part if t.text not in ("{", "}", *_BARS))
+        return "".join(f" {t.text} " for t in part if t.text not in ("{", "}", *BARS))
 
     sides = split(tokens, RELATIONS)[0]
-    return any(_bare_name(side) and spelt(trimmed(side)) in spelt(earlier) for side in sides)
+    return any(bare_name(side) and spelt(trimmed(side)) in spelt(earlier) for side in sides)
 
 
 def _may_be_condition(tokens: list[Token], earlier: list[Token]) -> bool:
@@ -230,8 +229,8 @@ def chains(tokens: list[Token], environment: str) -> list[Chain]:
                 doubtful = _may_be_condition(clause.tokens, found[-1].tokens)
                 found.append(Chain(clause.tokens, doubtful, _has_own_column(clause)))
             else:
-                is_range = _is_range(clause.tokens) and not _is_range(found[0].tokens)
-                found.append(Chain(clause.tokens, in_conditions or is_range))
+                is_bound = is_range(clause.tokens) and not is_range(found[0].tokens)
+                found.append(Chain(clause.tokens, in_conditions or is_bound))
         gap = takewhile(lambda token: token.text in _BREAKS, reversed(row[:end]))
         notes = _notes(row[end:], bool(clauses) and any(token.text == "&" for token in gap))
         if bracketed:

@@ -11,10 +11,11 @@ from derive.errors import InputError, suggestion
 from derive.formula.latex.reader import ORDERS, Reading
 from derive.formula.latex.tokens import Unreadable, joined
 from derive.formula.tree import Expr, Relation
+from derive.paper.manuscript.claims import inherited, item_of, shown_conditions
 from derive.paper.manuscript.comments import Comment
 from derive.paper.manuscript.conditions import Conditions
-from derive.paper.manuscript.directives import Check, Directive, Directives, read_all
-from derive.paper.manuscript.links import Link, item_of, read_display
+from derive.paper.manuscript.directives import ASIDE, Check, Directive, Directives, read_all
+from derive.paper.manuscript.links import Link, read_display
 from derive.paper.manuscript.source import Boundary, Event, Heading, Mathematics, Prose, Source
 from derive.paper.model import Paper
 from derive.paper.parts import Entry
@@ -40,11 +41,12 @@ class _Waiting:
 
     check: Check
     own: list[Directive | Unreadable]
+    asides: frozenset[int]
     found: list[Mathematics] = field(default_factory=list)
     in_subequations: bool = False  # all of whose displays are the check's
     passed_inline: bool = False
 
-    def obstacle(self, event: Event) -> str:
+    def obstacle(self, event: Event, asides: frozenset[int]) -> str:
         """Why the check can go no further, or ""."""
         if isinstance(event, Unreadable):
             return event.cause
@@ -58,6 +60,9 @@ class _Waiting:
             return "only $...$ follows in this paragraph; write 'inline', or move the comment to its display"
         if isinstance(event, Mathematics) and self.check.inline and event.environment != "inline":
             return "a display follows this comment; write 'check', or move the comment to its $...$"
+        is_wanted = isinstance(event, Mathematics) and (event.environment == "inline") == self.check.inline
+        if is_wanted and asides != self.asides:
+            return f"only one of this comment and the next {self.wanted} is in {ASIDE}; put them side by side"
         return ""
 
     @property
@@ -89,9 +94,10 @@ class Manuscript:
         """The displays in order, and an entry for each error that spoils a whole display or none."""
         waiting: _Waiting | None = None
         for event in self.source:
+            self.directives.move_to(asides := self.source.asides)
             new = self.directives.add(event, self.source.macros) if isinstance(event, Comment) else None
             if waiting:
-                if cause := waiting.obstacle(event):
+                if cause := waiting.obstacle(event, asides):
                     at = event.at if isinstance(event, Unreadable) else waiting.check.at
                     yield self.error(waiting.check.name or self.NO_DISPLAY, Unreadable(cause, at))
                     if not isinstance(event, Comment):
@@ -110,7 +116,7 @@ class Manuscript:
             if isinstance(event, Heading):
                 self.directives.heading(event.level)
             elif new:
-                waiting = _Waiting(new, self.directives.take())
+                waiting = _Waiting(new, self.directives.take(), asides)
             self.source.reports_prose = waiting is not None
         if waiting:
             yield self.unanswered(waiting)
@@ -161,8 +167,10 @@ class Manuscript:
             try:
                 if isinstance(link.relation, Unreadable):
                     raise link.relation
-                item = item_of(name, link.relation, link, own, display.standing)
-                yield Entry(name, item, *self.source.place(link.sign.at), tuple(link.conditions.phrases()))
+                standing = inherited(display.standing, link.conditions, own, link.sign.at)
+                item = item_of(name, link.relation, link, own, standing)
+                shown = shown_conditions(link.conditions, standing + own, display.standing)
+                yield Entry(name, item, *self.source.place(link.sign.at), shown)
             except Unreadable as error:
                 yield self.error(name, error)
             except InputError as error:

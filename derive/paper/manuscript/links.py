@@ -1,24 +1,23 @@
-"""Read the links of a display, and make a claim or a problem of each."""
+"""Read the links of a display."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 from derive.errors import InputError
-from derive.formula.claim import Claim
 from derive.formula.latex.grammar import ambiguous
 from derive.formula.latex.layout import without_layout
 from derive.formula.latex.reader import DEFINITIONS, ORDERS, RELATIONS, Reading, comparison
 from derive.formula.latex.terms import Term, with_terms_named
-from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, split
+from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, quoted, split
 from derive.formula.limits import MAX_CHARACTERS
 from derive.formula.text_reader import INFINITY, chain_of
-from derive.formula.tree import Expr, Relation, variable
+from derive.formula.tree import Expr, Relation
 from derive.paper.manuscript.conditions import Conditions, read_names
 from derive.paper.manuscript.implications import inferences, refusal
 from derive.paper.manuscript.macros import Macros, expanded
+from derive.paper.manuscript.margins import Reason, is_in_comments, relations_in, without_margins
 from derive.paper.manuscript.notes import SAY_WHICH, Chain, assumed_by_links, is_free_range, is_stated
 from derive.paper.manuscript.source import Mathematics
 
@@ -41,16 +40,36 @@ def read_display(
     """`stated` is what the directives say. What the display defines with := is added to `defined`."""
     if len(display.tokens) > MAX_CHARACTERS:
         raise Unreadable(f"the display is longer than {MAX_CHARACTERS:,} symbols", display.at)
-    tokens = with_terms_named(without_layout(expanded(display.tokens, macros)), terms)
+    is_known = partial(is_in_comments, terms=terms, reading=reading, stated=stated)
+    tokens, reasons = without_margins(expanded(display.tokens, macros), is_known)
+    tokens = with_terms_named(without_layout(tokens), terms)
     links: list[Link] = []
+    read: set[Token] = set()
     for inference in inferences(tokens, display.environment):
+        for chain in (*inference.premises, *inference.conclusions):
+            read.update(chain.tokens, *(note.tokens for note in chain.notes))
         premises = [link for chain in inference.premises for link in _premise(chain, reading, stated)]
         for chain in inference.conclusions:
             new = _links(chain, reading, defined, stated)
             if _is_claim(chain, new, stated + Conditions(let=defined)):
                 links += [_given(link, premises) for link in new]
-    if clashes := [t.name for t in terms if t.name in reading.spellings and t.token_text in joined(tokens)]:
+    used = [t.name for t in terms if t.name in stated.names or t.token_text in joined(tokens)]
+    if clashes := [name for name in used if name in reading.spellings]:
         raise Unreadable(f"'{clashes[0]}' names a term, but is also a variable of the display", display.at)
+    reasons += [
+        Reason(relation)
+        for relation in relations_in([t if t not in read else Token("&", t.at) for t in tokens])
+    ]
+    return _pointing_out([reason for reason in reasons if not is_known(reason.tokens)], links)
+
+
+def _pointing_out(reasons: list[Reason], links: list[Link]) -> list[Link]:
+    """A step may fail for want of its reason, so its row says that this was not assumed."""
+    for reason in reasons if links else ():
+        earlier = sum(link.sign.at < reason.tokens[0].at for link in links)
+        index = min(earlier, len(links) - 1) if reason.precedes_step else max(earlier - 1, 0)
+        unused = Conditions(unused=[quoted(reason.tokens)])
+        links[index] = replace(links[index], conditions=links[index].conditions + unused)
     return links
 
 
@@ -144,58 +163,3 @@ def _relation(left: Expr | Unreadable, sign: Token, right: Expr | Unreadable) ->
         return error
     except InputError as error:
         return Unreadable(error.cause, sign.at)
-
-
-def _definitions(names: Iterable[str], let: list[tuple[str, Expr]]) -> list[tuple[str, Expr]]:
-    """The definitions that these names need, each after those that it uses."""
-    bodies, ordered, seen = dict(let), [], set()
-    stack = [(name, False) for name in sorted(names, reverse=True)]
-    while stack:
-        name, is_ready = stack.pop()
-        if is_ready:
-            ordered += [definition for definition in dict.fromkeys(let) if definition[0] == name]
-        elif name in bodies and name not in seen:
-            seen.add(name)
-            stack += [(name, True), *((used, False) for used in sorted(bodies[name].variables, reverse=True))]
-    return ordered
-
-
-def item_of(name: str, relation: Relation, link: Link, own: Conditions, standing: Conditions) -> Any:
-    """A Claim or a problem. Of the standing assumptions it takes those that bear on its variables."""
-    own = own + link.conditions
-    let, given, unused = standing.let + own.let, own.given, standing.given
-    while True:
-        names = relation.variables.union(*(hypothesis.variables for hypothesis in given))
-        needed = _definitions(names, let)
-        names = names.union(*(body.variables for _, body in needed))
-        bearing = [h for h in unused if names & _reach(h, let)]
-        if not bearing:
-            break
-        given, unused = bearing + given, [h for h in unused if h not in bearing]
-    for unknown in sorted(names & (standing + own).unknown_sets.keys()):
-        raise (standing + own).unknown_sets[unknown]
-    integer = [n for n in dict.fromkeys(standing.integer + own.integer) if n in names]
-    claim = Claim(
-        relation,
-        list(dict.fromkeys(given)),
-        [variable(n) for n in integer],
-        [(variable(n), body) for n, body in needed],
-        name,
-    )
-    depends = tuple(n for n in dict.fromkeys(own.depends) if n in claim.variables)
-    large = [n for n in dict.fromkeys(own.large) if n in claim.variables]
-    if not large and link.sign.text not in ORDERS:
-        return claim
-    from derive.solve.existence import EventualProblem, OrderProblem
-
-    if len(large) > 1 or (large and link.sign.text in ORDERS):
-        cause = "derive looks for one constant or one threshold at a time; state the others as givens"
-        raise Unreadable(cause, link.sign.at)
-    if large:
-        return EventualProblem(claim, large[0], depends)
-    return OrderProblem(claim, depends, both_ways=link.sign.text == r"\asymp")
-
-
-def _reach(hypothesis: Relation, let: list[tuple[str, Expr]]) -> frozenset[str]:
-    bodies = _definitions(hypothesis.variables, let) if let else []
-    return hypothesis.variables.union(*(body.variables for _, body in bodies))

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from derive.formula.latex.layout import FIT
 from derive.formula.latex.tokens import Stream, Token, Unreadable, braced, joined, tokenize
@@ -39,6 +40,22 @@ class Macro:
     @cached_property
     def shapes_document(self) -> bool:
         return not self.problem and bool(_STRUCTURE.search(joined(self.body)))
+
+    @cached_property
+    def commands(self) -> frozenset[str]:
+        return frozenset(token.text for token in self.body if token.text[0] == "\\")
+
+    @cached_property
+    def drops_argument(self) -> bool:
+        body = joined(self.body)
+        return not self.problem and any(f"#{n + 1}" not in body for n in range(self.parameters))
+
+    @cached_property
+    def redefined(self) -> list[str]:
+        """The commands that its body defines, with "#" for one that it is given."""
+        texts = [token.text for token in self.body if token.text not in (" ", "*", "{")]
+        names = [name for definer, name in pairwise(texts) if definer in DEFINERS]
+        return [name for name in names if name[0] in "\\#" and name not in _KEPT]
 
     def expansion(self, call: Token, stream: Stream) -> list[Token]:
         """The body, with the arguments that follow the call taken from the stream."""
@@ -88,6 +105,24 @@ def expanded(tokens: list[Token], macros: Macros) -> list[Token]:
     return result
 
 
+def commands_reached(command: str, macros: Macros) -> set[str]:
+    """A command, and all that it may call."""
+    reached, pending = set(), [command]
+    while pending:
+        if (name := pending.pop()) not in reached:
+            reached.add(name)
+            pending += macros[name].commands if name in macros else ()
+    return reached
+
+
+def _frozen(macro: Macro, macros: Macros) -> Macro:
+    r"""\edef takes the values that macros have now."""
+    try:
+        return replace(macro, body=tuple(expanded(list(macro.body), macros)))
+    except Unreadable:
+        return Macro((), problem=r"is made by an \edef that derive cannot follow")
+
+
 def _latex_style(definer: Token, stream: Stream) -> Macro:
     count = joined(stream.option(definer) or []).strip() or "0"
     default = stream.option(definer)
@@ -106,6 +141,8 @@ def definitions(definer: Token, stream: Stream, macros: Macros) -> Macros:
     r"""What a command such as \newcommand defines, taken from the stream."""
     stream.skip("*")
     name = joined(stream.argument(definer)).strip()
+    if name == r"\csname":
+        name = "\\" + joined(stream.until(r"\endcsname", definer)).strip()
     if definer.text in _ENVIRONMENTS:
         begin, end = _latex_style(definer, stream), Macro(tuple(stream.argument(definer)))
         return {rf"\begin {name}": begin, rf"\end {name}": end}
@@ -115,6 +152,7 @@ def definitions(definer: Token, stream: Stream, macros: Macros) -> Macros:
         pattern = joined(stream.until("{", definer)).strip()
         is_plain = "#1#2#3#4#5#6#7#8#9".startswith(pattern)
         macro = _with_pattern(stream.until("}", definer), len(pattern) // 2, is_plain)
+        macro = _frozen(macro, macros) if definer.text in (r"\edef", r"\xdef") else macro
     elif definer.text in _XPARSE:
         pattern = joined(stream.argument(definer)).replace(" ", "")
         macro = _with_pattern(stream.argument(definer), len(pattern), not pattern.strip("m"))

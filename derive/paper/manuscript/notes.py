@@ -11,11 +11,11 @@ from enum import Enum, auto
 
 from derive.formula.latex.grammar import ambiguous
 from derive.formula.latex.reader import Reading
-from derive.formula.latex.tokens import Token, Unreadable
+from derive.formula.latex.tokens import Token, Unreadable, quoted
 from derive.formula.tree import Expr, Relation, variable
-from derive.paper.manuscript.conditions import Conditions, prose_of, read_conditions
+from derive.paper.manuscript.conditions import QUANTIFIERS, Conditions, prose_of, read_conditions
 
-SAY_WHICH = r"state a condition in a comment too, or put \text{for} or \text{and} before it"
+SAY_WHICH = r"state a condition in a comment too, or put \text{for} before it; give a claim its own row"
 
 
 class Form(Enum):
@@ -30,6 +30,7 @@ class Note:
     form: Form
     in_column: bool = False  # after an &, where reasons stand
     row: range | None = None  # the links of its row, by the number of their signs; None if it is on no row
+    follows_and: bool = False
 
     @property
     def words(self) -> list[str]:
@@ -72,6 +73,17 @@ def _either(note: Note) -> Unreadable:
     return ambiguous(at, "a second claim", "a condition of the first", SAY_WHICH)
 
 
+def _asserts(relation: Relation, defined: dict[str, Expr]) -> bool:
+    """After "where", v <= 1 is as likely a claim about a defined v, and so is the end of v = 1/n <= 1."""
+    is_defining = len(relation.operators) > 1 and "==" in relation.operators
+    return is_defining or any(_bare(side) in defined for side in relation.sides)
+
+
+def _noted(assumed: list[Conditions], note: Note, links: range) -> list[Conditions]:
+    unused = Conditions(unused=[quoted(note.tokens)])
+    return [before + unused if index in links else before for index, before in enumerate(assumed)]
+
+
 def assumed_by_links(
     chain: Chain, count: int, reading: Reading, stated: Conditions
 ) -> list[Conditions | Unreadable]:
@@ -86,29 +98,32 @@ def assumed_by_links(
             found = read_conditions(note.tokens, reading)
         except Unreadable:
             if may_be_reason:
+                assumed = _noted(assumed, note, own)
                 continue
             raise
         new = [relation for relation in found.given if not is_stated(relation, stated)]
         is_free = all(is_free_range(relation, stated) for relation in new)
         if note.form != Form.WORDED and (found.let or not is_free):
             if may_be_reason:
+                assumed = _noted(assumed, note, own)
                 continue
             raise _either(note)
-        # "where v <= 1" is as likely to claim something of a defined v.
-        if note.words[:1] in (["where"], ["with"]) and any(
-            _bare(side) in dict(stated.let) for relation in new for side in relation.sides
-        ):
+        stated += Conditions(let=found.let)
+        if note.words[:1] in (["where"], ["with"]) and any(_asserts(r, dict(stated.let)) for r in new):
             raise ambiguous(note.tokens[0].at, "a second claim", "a condition of the first", SAY_WHICH)
         is_last = own.stop == count and len(rows) == 1
-        quantifies = note.words[:2] in (["for", word] for word in ("all", "any", "every", "each"))
+        quantifies = note.words[:2] in (["for", word] for word in QUANTIFIERS)
         if is_last and (quantifies or (is_free and not note.in_column)):
             own = range(count)
         elif new and not is_whole and note.form != Form.WORDED:
             doubts |= dict.fromkeys(own, _either(note))
-        elif is_last and (new or found.large or found.integer):
+        elif len(rows) == 1 and (new or found.large or found.integer):
             advice = "state it in a comment, or give it a row of its own"
             doubt = ambiguous(note.tokens[0].at, "a condition of its row", "of the whole chain", advice)
-            doubts |= dict.fromkeys(range(own.start), doubt)
+            if is_last or is_free or quantifies:
+                doubts |= {index: doubt for index in range(count) if index not in own}
+        if new:
+            assumed = _noted(assumed, note, range(own.stop, count))
         definitions = Conditions(let=found.let)  # a name means the same in every link
         assumed = [before + (found if index in own else definitions) for index, before in enumerate(assumed)]
     return [doubts.get(index, conditions) for index, conditions in enumerate(assumed)]

@@ -12,9 +12,10 @@ from pathlib import Path
 from derive.errors import InputError
 from derive.formula.latex.tokens import Stream, Token, Unreadable, joined, tokenize
 from derive.formula.limits import MAX_CHARACTERS
+from derive.paper.manuscript.branches import END_OF_FILE, Branches
 from derive.paper.manuscript.comments import COMMENT, Comment, comment_of
 from derive.paper.manuscript.inputs import IF_EXISTS, INPUTS, PACKAGES, inputs
-from derive.paper.manuscript.macros import DEFINERS, Macro, Macros, definitions, endless
+from derive.paper.manuscript.macros import DEFINERS, Macro, Macros, commands_reached, definitions, endless
 from derive.paper.storage import read_source
 
 MAX_MEGABYTES = 5
@@ -52,12 +53,8 @@ _HEADINGS = (r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsectio
 # Outside the mathematics that derive knows, these show that there is some which it does not.
 _STRAY_MATHEMATICS = re.compile(r"[<>=≤≥]|\\(?:[lg]e(?:q[a-z]*|sssim)?|[lg]t|neq?|gtrsim|asymp|frac)$")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
-# Tests that end with \fi, unlike \iff and \ifthenelse. Those of \newif are added as they are met.
-_CONDITIONALS = frozenset(
-    r"\if" + name
-    for name in ["", *["x", "true", "false", "num", "dim", "defined", "mmode", "case", "odd", "pdf"]]
-)
-_END_OF_FILE = r"\end of file"
+_BEFORE_ARGUMENT = re.compile(r"[ \t*]*(\[.*\])?[ \t]*\n?[ \t]*")
+_HIDERS = (r"\excludecomment", r"\excludeversion", r"\NewEnviron")
 
 
 @dataclass(frozen=True)
@@ -122,10 +119,18 @@ class Source:
         self._reading: dict[Path, tuple[Path, ...]] = {}  # each open file, and where it finds its inputs
         self._groups: list[int] = []  # how long `_shadowed` was when each open group began
         self._shadowed: list[tuple[str, Macro | None]] = []  # what local definitions replaced
-        self._conditionals, self._undecided = set(_CONDITIONALS), 0
+        self._arguments: dict[int, int] = {}  # where each open argument began, by its depth in `_groups`
+        self._hidden: set[str] = set()  # environments that may not be typeset
+        self._branches = Branches(self._stream, self.macros)
+        self._follows_command = self._follows_global = False
         self._in_preamble = False
         self._budget = MAX_DOCUMENT_TOKENS
         self._open(path, (path.parent,))
+
+    @property
+    def asides(self) -> frozenset[int]:
+        r"""The open stretches that may be typeset elsewhere or never: arguments, and undecided \if's."""
+        return frozenset([*self._arguments.values(), *self._branches.undecided])
 
     def place(self, at: int) -> tuple[str, int]:
         line = bisect_right(self._line_starts, at) - 1
@@ -143,7 +148,7 @@ class Source:
         self._reading[path.resolve()] = folders
         kept = (m for m in _COARSE.finditer(text) if not m["skipped"])
         tokens = [Token(m[0], start + m.start()) for m in kept if not m["comment"] or comment_of(m[0], 0)]
-        self._stream.push([*tokens, Token(_END_OF_FILE, start + len(text))])
+        self._stream.push([*tokens, Token(END_OF_FILE, start + len(text))])
 
     def __iter__(self) -> Iterator[Event]:
         while self._stream.pending:
@@ -161,23 +166,30 @@ class Source:
         if token.text in (r"\begin", r"\end") and self._stream.peek() == "{":
             token = Token(f"{token.text} {joined(self._stream.argument(token)).strip()}", token.at)
         macro = self.macros.get(token.text)
-        if token.text == _END_OF_FILE:
+        if token.text == END_OF_FILE:
             self._reading.popitem()
         elif macro and macro.shapes_document and token.text.partition(" ")[2] not in _DISPLAYS:
-            self._stream.push(body := macro.expansion(token, self._stream))
-            self._budget -= len(body) + 5
-            if self._budget < 0:
-                self._stream.pending.clear()
-                raise endless(token)
+            self._expand(token, macro)
         elif token.text in INPUTS and not (macro and token.text == r"\import"):
             self._input(token)
-        else:
+        elif not self._branches.follow(token):
             return token
         return None
+
+    def _expand(self, call: Token, macro: Macro) -> None:
+        self._stream.push(body := macro.expansion(call, self._stream))
+        self._budget -= len(body) + 5
+        if self._budget < 0:
+            self._stream.pending.clear()
+            raise endless(call)
 
     def _events(self, token: Token) -> Iterator[Event]:
         text = token.text
         command, _, environment = text.partition(" ") if text[0] == "\\" else (text, "", "")
+        is_argument, is_global = text == "{" and self._follows_command, self._follows_global
+        if not _BEFORE_ARGUMENT.fullmatch(text):
+            self._follows_command = text[0] == "\\" and text[-1].isalpha() and not environment
+            self._follows_global = text == r"\global" or (is_global and text in (r"\long", r"\expandafter"))
         if self.reports_prose and text[0] != "%":
             if sign := _STRAY_MATHEMATICS.search(text):
                 yield Prose(sign[0])
@@ -202,15 +214,28 @@ class Source:
         elif text in _HEADINGS and not self._in_preamble:
             yield Heading(_HEADINGS.index(text))
         elif text in DEFINERS:
-            self._define(token)
+            self._follows_command = False
+            self._define(token, is_global or text in (r"\gdef", r"\xdef"))
         elif command in ("{", r"\begin", r"\begingroup"):
             yield from [Boundary(environment, opens=True)] if environment else ()
             self._groups.append(len(self._shadowed))
+            if is_argument or environment in self._hidden:
+                self._arguments[len(self._groups)] = token.at
+            self._call(token)
         elif command in ("}", r"\end", r"\endgroup"):
             yield from [Boundary(environment, opens=False)] if environment else ()
+            self._follows_command = self._arguments.pop(len(self._groups), None) is not None
             self._end_group()
+            self._call(token)
+        elif text == r"\newif" and self._stream.peek():
+            self._assign(self._branches.declare(self._stream.pending.pop().text), is_global)
+        elif text in _HIDERS:
+            self._hidden.add(joined(self._stream.argument(token)).strip())
+        elif switch := self._branches.set_by(text):
+            self._follows_command = False
+            self._assign(switch, is_global)
         elif text[0] == "\\":
-            self._conditional(token)
+            self._call(token)
 
     def _layout(self, begin: Token, environment: str) -> str:
         """Take a display's arguments, and say which of the usual environments it is laid out like."""
@@ -229,7 +254,7 @@ class Source:
         start = self._groups.pop() if self._groups else len(self._shadowed)
         while len(self._shadowed) > start:
             name, outer = self._shadowed.pop()
-            del self.macros[name]
+            self.macros.pop(name, None)
             self.macros |= {name: outer} if outer else {}
 
     def _second_dollar(self) -> bool:
@@ -262,37 +287,39 @@ class Source:
         if not inline:
             raise Unreadable("this display is never closed", opener.at)
 
-    def _define(self, definer: Token) -> None:
+    def _define(self, definer: Token, is_global: bool) -> None:
         try:
-            new = definitions(definer, self._stream, self.macros)
+            self._assign(definitions(definer, self._stream, self.macros), is_global)
         except Unreadable:  # TeX programming; a formula that needs it will meet an unknown macro
-            if self._stream.pending:
-                return
-            raise
-        is_global = self._in_preamble or definer.text in (r"\gdef", r"\xdef")
+            if not self._stream.pending:
+                raise
+
+    def _assign(self, new: Macros, is_global: bool) -> None:
         for name, macro in new.items():
             old = self.macros.get(name)
-            if self._undecided and old and joined(old.body) != joined(macro.body):
-                macro = Macro(
-                    (), problem=r"has several definitions, chosen by an \if that derive cannot decide"
-                )
-            if self._groups and not is_global:
+            if self.asides and old and joined(old.body) != joined(macro.body):
+                problem = r"has several definitions, chosen by an \if or a command that derive cannot follow"
+                macro, is_global = Macro((), problem=problem), True
+            if is_global or self._in_preamble:
+                self._shadowed = [(n, macro if n == name else outer) for n, outer in self._shadowed]
+            elif self._groups:
                 self._shadowed.append((name, old))
             self.macros[name] = macro
 
-    def _conditional(self, token: Token) -> None:
-        pending = self._stream.pending
-        if token.text == r"\newif" and self._stream.peek():
-            self._conditionals.add(pending.pop().text)
-        elif token.text == r"\iffalse":
-            depth = 1
-            while depth and pending and pending[-1].text != _END_OF_FILE:
-                text = pending.pop().text
-                depth += (text in self._conditionals) - (text == r"\fi" or (text == r"\else" and depth == 1))
-        elif token.text in self._conditionals:
-            self._undecided += 1
-        elif token.text == r"\fi":
-            self._undecided = max(self._undecided - 1, 0)
+    def _call(self, call: Token) -> None:
+        """A macro in the prose. What it may redefine is no longer known, and what it discards is skipped."""
+        if not (macro := self.macros.get(call.text)):
+            return
+        reached = commands_reached(call.text, self.macros)
+        names = [name for command in reached for name in self._branches.set_by(command)]
+        names += [name for command in reached & self.macros.keys() for name in self.macros[command].redefined]
+        if "#" in names:
+            names += re.findall(r"^[\s{]*(\\[A-Za-z]+)", joined(self._stream.pending[:-4:-1]))
+        unknown = Macro((), problem=f"may be redefined by {call.text}, which derive does not follow")
+        self._assign({name: unknown for name in names if name != "#"}, is_global=True)
+        if macro.drops_argument and call.text[1:].isalpha() and self._stream.peek() in ("{", "["):
+            self._follows_command = False
+            self._expand(call, macro)
 
     def _input(self, command: Token) -> None:
         folders, beside = next(reversed(self._reading.values())), Path(self.place(command.at)[0]).parent
