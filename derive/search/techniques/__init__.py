@@ -39,7 +39,7 @@ _TECHNIQUES: list[tuple[Technique, float]] = [
     (partial(bisection.bisect, boxes=40), 0.25),
     (factorials.stirling, 0.05),
     (factorials.chords, 0.07),
-    (indirect.stepwise, 0.1),
+    (factorials.stepwise, 0.1),
     (lemmas.merged_logs, 0.25),
     (roundings.relax, 0.25),
     (roundings.remainder, 0.55),

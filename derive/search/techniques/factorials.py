@@ -1,11 +1,11 @@
-"""Bound the logs of factorials and gamma functions: by Stirling, or in pairs by convexity."""
+"""Bound the logs of factorials and gamma functions: by Stirling, in pairs by convexity, or step by step."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import permutations, product
 
-from derive.formula.tree import PI, Expr, number
+from derive.formula.tree import PI, Expr, number, variable
 from derive.kernel.axioms import Instance
 from derive.kernel.context import context
 from derive.kernel.goal import Fact, Goal
@@ -25,7 +25,9 @@ from derive.kernel.terms import (
     subtract,
 )  # fmt: skip
 from derive.search.cloud import Cloud
-from derive.search.draft import Move, atoms, start
+from derive.search.draft import Draft, Move, atoms, fresh_variable, start
+from derive.search.techniques.derivatives import ends
+from derive.search.techniques.substitution import changed_variable
 
 MAX_LOGS = 4
 
@@ -83,3 +85,24 @@ def chords(goal: Goal, cloud: Cloud) -> Iterator[Move]:
             if spent and piece is not term and all(cloud.allows(Fact(t, ">=")) for t in (piece, rest)):
                 strict_rest = goal.target.operator == ">" and bool(cloud.sign(rest))
                 yield Move(start(goal).then("through", rest, not strict_rest), 0.08)
+
+
+def _by_steps_from(goal: Goal, x: Expr, low: Expr) -> Draft:
+    steps = fresh_variable(goal)
+    draft = changed_variable(start(goal), x, ONE, low)
+    previous = draft.goal.target.term
+    draft = draft.then("induction", steps.name, 0)
+    draft = draft.then("through", subtract(draft.goal.target.term, previous), True)
+    return draft.then("keep", tuple(h for h in draft.goal.hypotheses if h.term is not previous))
+
+
+def stepwise(goal: Goal, cloud: Cloud) -> Iterator[Move]:
+    """In place of a derivative: the target rises at each step of an integer, where the factorials cancel."""
+    term, known = goal.target.term, context(goal)
+    logs = _logs_of_gamma(term) if goal.target.is_inequality else []
+    for x in map(variable, sorted({name for log in logs for name in log.variables & goal.integers})):
+        rise = simplified(subtract(substitute(term, {x: add(x, ONE)}), term), known)
+        for low in ends(goal, cloud, x.name, 1) if not _logs_of_gamma(rise) and cloud.sign(rise) > 0 else ():
+            if low and known.is_integer(low) and cloud.allows(Fact(substitute(term, {x: low}), ">=")):
+                yield Move(_by_steps_from(goal, x, low), 0.15)
+                break

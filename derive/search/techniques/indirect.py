@@ -6,14 +6,10 @@ from collections.abc import Iterator
 
 from derive.formula.tree import variable
 from derive.kernel.context import context
-from derive.kernel.goal import FALSE, Fact, Goal, fact
-from derive.kernel.normal import simplified
-from derive.kernel.terms import ONE, add, substitute, subtract
+from derive.kernel.goal import FALSE, Goal, fact
 from derive.numeric.interval import MINUS_INF
 from derive.search.cloud import Cloud
-from derive.search.draft import Move, atoms, fresh_variable, start, transcendental
-from derive.search.techniques.derivatives import ends
-from derive.search.techniques.substitution import changed_variable
+from derive.search.draft import Move, atoms, start, transcendental
 
 
 def other_relations(goal: Goal, cloud: Cloud) -> Iterator[Move]:
@@ -44,28 +40,3 @@ def induction(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         low = context(goal).range(variable(name)).low
         if low is not MINUS_INF and abs(low) < 1000:
             yield Move(start(goal).then("induction", name, int(low)), 0.5)
-
-
-def stepwise(goal: Goal, cloud: Cloud) -> Iterator[Move]:
-    """For factorials, which have no derivative: the target rises at each step of an integer."""
-    term, known = goal.target.term, context(goal)
-    logs = [a for a in atoms(term) if a.op == "log" and a.args[0].op == "gamma"]
-    for name in sorted(goal.integers & frozenset().union(*[log.variables for log in logs])):
-        x = variable(name)
-        rise = simplified(subtract(substitute(term, {x: add(x, ONE)}), term), known)
-        if not goal.target.is_inequality or any(a.op == "gamma" for a in atoms(rise)) or cloud.sign(rise) < 1:
-            continue
-        for low in (end for end in ends(goal, cloud, name, 1) if end and known.is_integer(end)):
-            if cloud.allows(Fact(substitute(term, {x: low}), ">=")):
-                steps = fresh_variable(goal)
-                draft = changed_variable(start(goal), x, ONE, low)
-                previous = draft.goal.target.term
-                draft = draft.then("induction", steps.name, 0)
-                rising = subtract(draft.goal.target.term, previous)
-                yield Move(
-                    draft.then("through", rising, True).then(
-                        "keep", tuple(h for h in draft.goal.hypotheses if h.term is not previous)
-                    ),
-                    0.15,
-                )
-                break
