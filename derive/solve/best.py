@@ -9,6 +9,7 @@ from typing import Any
 
 from derive.errors import InputError
 from derive.formula.claim import Claim, restated
+from derive.formula.latex.printer import to_latex
 from derive.formula.reading import Formula
 from derive.formula.tree import NEGATED, Expr, Relation, number, variable
 from derive.kernel.witness import is_admissible
@@ -16,14 +17,16 @@ from derive.numeric.arrays import Points, approximate
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
-from derive.search.region import ABOVE, BELOW, domain_conditions, solve
+from derive.search.region import ABOVE, BELOW, domain_conditions, isolate, solve
 from derive.search.result import Verdict
 from derive.search.sampling import sample_claim
+from derive.solve.definedness import definedness
 from derive.solve.extrema import ExtremumProblem, solve_extremum
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import maximise_in_terms_of
+from derive.solve.place import Place
 from derive.solve.problem import Answer, Problem, variables_named
-from derive.solve.supremum import Enclosure, emptiness, maximise, negative
+from derive.solve.supremum import Bounded, Enclosure, emptiness, maximise, negative
 from derive.solve.threshold import beyond, edge_from, has_safe_end, threshold, within_range
 from derive.solve.workable import is_coupled, workable_value
 
@@ -67,6 +70,7 @@ class Best(Answer):
     is_threshold: bool = False  # it is proved for all values beyond, and may hold at some short of it too
     always: bool = False  # the claim is proved for every admissible value
     right_end: Best | None = None
+    restrictions: tuple[Relation, ...] = ()  # it is the best only where some admissible point meets these
 
     @property
     def kind(self) -> str:
@@ -75,7 +79,13 @@ class Best(Answer):
     def to_json(self) -> dict[str, Any]:
         fields = {"unknown": self.problem.unknown, "kind": self.kind, "threshold": self.is_threshold}
         interval = {"right_end": self.right_end.enclosure_to_json()} if self.right_end is not None else {}
-        return super().to_json() | fields | {"always": self.always} | interval
+        where = {"restrictions": [*map(str, self.restrictions)]} if self.restrictions else {}
+        return super().to_json() | fields | {"always": self.always} | interval | where
+
+    @property
+    def _where(self) -> str:
+        plain = all(r.variables <= set(self.problem.in_terms_of) for r in self.restrictions)
+        return "where " if plain else "where some point has "
 
     def __str__(self) -> str:
         name, safe = self.problem.unknown, self.upper if self.least else self.lower
@@ -88,6 +98,8 @@ class Best(Answer):
         if self.right_end is not None:
             return self._as_interval(self.right_end)
         lines = [self.stating("threshold" if self.is_threshold else f"{self.kind} {name}")]
+        if self.restrictions:
+            lines[0] = f"{self._where}{' and '.join(map(str, self.restrictions))}: {lines[0]}"
         if isinstance(safe, Expr):
             where = (
                 f"for every {beyond(name, self.least, safe)}"
@@ -113,12 +125,17 @@ class Best(Answer):
         return "\n".join(lines)
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex.printer import to_latex
-
+        name = to_latex(variable(self.problem.unknown))
+        if self.verdict == Verdict.REFUTED:
+            return rf"$\text{{no }} {name} \text{{ will do}}$"
         if self.right_end is not None:
             ends = (self, "left"), (self.right_end, "right")
             return ", ".join(end.stating_in_latex(rf"\text{{{side} end}}") for end, side in ends)
-        return self.stating_in_latex(rf"\text{{{self.kind} }} {to_latex(variable(self.problem.unknown))}")
+        met = r",\ ".join(map(to_latex, self.restrictions))
+        where = rf"\text{{{self._where}}} {met}:\quad " * bool(met)
+        return self.stating_in_latex(
+            rf"{where}\text{{{'threshold for' if self.is_threshold else self.kind} }} {name}"
+        )
 
 
 def _solved_for(claim: Claim, name: str, cloud: Points) -> tuple[bool, Expr] | None:
@@ -136,6 +153,47 @@ def _solved_for(claim: Claim, name: str, cloud: Points) -> tuple[bool, Expr] | N
     return solution.bounds[0].operator in ABOVE, solution.bounds[0].value
 
 
+def _in_terms_of(
+    parameters: tuple[str, ...],
+    whole: Landscape,
+    domain: tuple[Relation, ...],
+    bounded: Bounded,
+    seconds: float,
+    seed: int,
+) -> Enclosure:
+    """The claim asks nothing of the unknown outside `domain`, which some parameters may leave empty."""
+    deadline, landscape = monotonic() + seconds, whole.assuming(*domain)
+    found = maximise_in_terms_of(landscape, parameters, bounded, seconds, seed, whole)
+    if found.tight or not domain:
+        return found
+    narrower = maximise_in_terms_of(landscape, parameters, bounded, deadline - monotonic(), seed)
+    better = narrower.tight or (found.lower == -math.inf and narrower.lower != -math.inf)
+    return replace(narrower, restrictions=domain) if better else found
+
+
+def _where_defined(
+    problem: BestProblem, least: bool, found: Enclosure, seconds: float, seed: int
+) -> Enclosure:
+    """The upper end stands only with a proof that it has a value for all values of the parameters."""
+    end = found.upper if isinstance(found.upper, Expr) else found.lower
+    if not (isinstance(end, Expr) and end.variables):
+        return found
+    formula = end if least else negative(end)
+    proof, failure = definedness(problem.setting, formula, seconds, seed)
+    if failure:
+        at = Place({name: x for name, x in (failure.witness or {}).items() if name in formula.variables})
+        raise InputError(
+            f"the formula {formula} for {problem.unknown} has no value {at}: "
+            "narrow the range of the parameters",
+            ("in_terms_of",),
+        )
+    return (
+        replace(found, proofs=(*found.proofs, proof))
+        if proof
+        else replace(found, upper=math.inf, tight=False)
+    )
+
+
 def _by_formula(
     problem: BestProblem, least: bool, needed: Expr, seconds: float, seed: int
 ) -> Enclosure | None:
@@ -144,24 +202,26 @@ def _by_formula(
     links = links_of(claim.hypotheses)
     own = [Relation.of(*link) for link in links if name in variables_of(link)]
     others = [Relation.of(*link) for link in links if name not in variables_of(link)]
-    domain = list(
+    domain = tuple(
         dict.fromkeys(
             Relation.of(*link)
             for link, _ in domain_conditions(needed)
             if link[1] == "!=" and link[0].variables
         )
     )
-    landscape = Landscape(needed if least else -needed, (*others, *domain), frozenset(claim.integer))
+    whole = Landscape(needed if least else -needed, tuple(others), frozenset(claim.integer))
+    landscape = whole.assuming(*domain)
 
     def bounded(bound: Expr) -> Claim:
         value = bound if least else negative(bound)
         if name in claim.integer:
             return restated(claim, None, beyond(name, least, value))
         at_value = claim.conclusion.replace({variable(name): value})
-        return replace(landscape, hypotheses=tuple(others)).claim(at_value)
+        return whole.claim(at_value)
 
     if problem.in_terms_of:
-        found = maximise_in_terms_of(landscape, problem.in_terms_of, bounded, 0.9 * seconds, seed)
+        found = _in_terms_of(problem.in_terms_of, whole, domain, bounded, 0.8 * seconds, seed)
+        found = _where_defined(problem, least, found, (deadline - monotonic()) / 2, seed)
     else:
         found = maximise(landscape, bounded, 0.9 * seconds, seed)
     left, operator, right = claim.conclusion.links[0]
@@ -181,9 +241,12 @@ def _by_formula(
     if found.undefined or (own and not all(is_admissible(allowed, {name: end}) for end in ends)):
         return None
     safe = found.upper if least else found.lower
-    if isinstance(safe, Expr) and safe.variables and name not in claim.integer:
-        for condition in own:
-            within = landscape.claim(condition.replace({variable(name): safe}))
+    if isinstance(safe, Expr) and safe.variables:
+        # A threshold may lie short of the unknown's range, but not past it.
+        far = BELOW if least else ABOVE
+        limits = [c for c in own if any(end.operator in far for end in isolate(c.links[0], name))]
+        for condition in limits if name in claim.integer else own:
+            within = whole.claim(condition.replace({variable(name): safe}))
             if not find_proof(within, deadline - monotonic(), seed):
                 raise InputError(
                     f"the formula {safe} for {name} could not be shown to meet {condition}: "
@@ -198,6 +261,7 @@ def _stated(problem: BestProblem, least: bool, found: Enclosure, **more: Any) ->
     if found.lower == found.upper == (math.inf if least else -math.inf):
         verdict = Verdict.REFUTED
     ends: dict[str, Any] = {"lower": found.lower, "upper": found.upper, "place": found.place}
+    ends["restrictions"] = found.restrictions
     return Best(problem=problem, verdict=verdict, least=least, proofs=found.proofs, **ends, **more)
 
 

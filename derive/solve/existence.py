@@ -5,31 +5,47 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from derive.errors import InputError
 from derive.formula.claim import Claim, restated
+from derive.formula.latex.printer import Notation, to_latex
 from derive.formula.reading import Formula
 from derive.formula.tidy import tidy
-from derive.formula.tree import Expr, Relation, call, number, variable
+from derive.formula.tree import Expr, Relation, call, number, subexpressions, variable
+from derive.formula.tree import replace as put
 from derive.kernel.terms import canonical
 from derive.numeric.arrays import approximate
 from derive.search.counterexample import find_counterexample
 from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, constant_sign, isolate
-from derive.search.result import Verdict
+from derive.search.result import Result, Verdict
 from derive.search.sampling import sample_claim
+from derive.solve.definedness import definedness, has_value
 from derive.solve.landscape import SAMPLES, Landscape
 from derive.solve.parametric import examples, maximise_in_terms_of
 from derive.solve.problem import Answer, Problem, variables_named
 from derive.solve.supremum import Bounded, Enclosure, emptiness, maximise, reach
 from derive.solve.threshold import beyond, failing_region, threshold
+from derive.solve.workable import is_coupled
+
+if TYPE_CHECKING:
+    from derive.kernel.proof import Proof
 
 SECONDS_FOR_A_SIGN = 0.2
 _ZERO = number(0)
+
+
+def _dependence(subject: str, names: tuple[str, ...]) -> str:
+    return f" (the {subject} may depend on {', '.join(names)})" if names else ""
+
+
+def _names_to_latex(names: tuple[str, ...], notation: Notation | None) -> str:
+    return ", ".join(to_latex(variable(name), notation) for name in names)
 
 
 @dataclass(frozen=True, init=False)
@@ -48,9 +64,14 @@ class OrderProblem(Problem):
 
     def __str__(self) -> str:
         ((left, operator, right),) = self.setting.show.links
-        return (
-            f"{left} {'≍' if self.both_ways else '≲' if operator == '<=' else '≳'} {right}{self.conditions}"
-        )
+        sign = "≍" if self.both_ways else "≲" if operator == "<=" else "≳"
+        return f"{left} {sign} {right}{self.conditions}{_dependence('constant', self.depends_on)}"
+
+    def to_latex(self, notation: Notation | None = None) -> str:
+        ((left, operator, right),) = self.setting.show.links
+        sign = r"\asymp" if self.both_ways else r"\lesssim" if operator == "<=" else r"\gtrsim"
+        index = f"_{{{_names_to_latex(self.depends_on, notation)}}}" * bool(self.depends_on)
+        return f"{to_latex(left, notation)} {sign}{index} {to_latex(right, notation)}"
 
 
 @dataclass(frozen=True, init=False)
@@ -70,7 +91,12 @@ class EventualProblem(Problem):
         vars(self).update(setting=claim, large=names[0], depends_on=parameters)
 
     def __str__(self) -> str:
-        return f"{self.setting}, once {self.large} is large enough"
+        return f"{self.setting}, once {self.large} is large enough{_dependence('threshold', self.depends_on)}"
+
+    def to_latex(self, notation: Notation | None = None) -> str:
+        large = rf"\text{{for }} {to_latex(variable(self.large), notation)} \text{{ large enough}}"
+        given = rf"\text{{, depending on }} {_names_to_latex(self.depends_on, notation)}"
+        return rf"{to_latex(self.setting.show, notation)} \quad {large}" + given * bool(self.depends_on)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,10 +126,7 @@ class Existence(Answer):
         return self.obstacle or f"no {'constant' if order else 'threshold'} was proved in the time allowed"
 
     def _repr_latex_(self) -> str:
-        from derive.formula.latex.printer import to_latex
-
-        shown = r",\quad ".join(map(to_latex, self.established or [self.problem.setting.show]))
-        return rf"${shown} \qquad \textbf{{{self.verdict}}}$"
+        return rf"${self.problem.to_latex()} \qquad \textbf{{{self.verdict}}}$"
 
 
 def _generous_formulas(claim: Claim, parameters: tuple[str, ...], seed: int) -> Iterator[Expr]:
@@ -126,39 +149,73 @@ def _generous_formulas(claim: Claim, parameters: tuple[str, ...], seed: int) -> 
     )
 
 
-def _depending(
-    claim: Claim,
-    landscape: Landscape,
-    parameters: tuple[str, ...],
-    bounded: Bounded,
-    deadline: float,
-    seed: int,
-) -> Enclosure:
-    """A bound in terms of the parameters, or a path to infinity on which they stay fixed."""
-    for example in islice(examples(landscape, parameters, seed, digits=2), 0, 900, 300):
-        reached = reach(landscape.fixing(example), (deadline - monotonic()) / 10, seed)
-        if reached and reached.value == math.inf:
-            fixed = {name.name: tidy(canonical(_unwrapped(value))) for name, value in example.items()}
-            place = reached.path.place
-            return Enclosure(math.inf, math.inf, replace(place, values=fixed | place.values))
-    found = maximise_in_terms_of(landscape, parameters, bounded, (deadline - monotonic()) / 3, seed)
-    if isinstance(found.upper, Expr):
-        return found
-    return _first_proved(_generous_formulas(claim, parameters, seed), bounded, deadline, seed)
+def _examples(landscape: Landscape, parameters: tuple[str, ...], seed: int) -> Iterator[dict[Expr, Expr]]:
+    return islice(examples(landscape, parameters, seed, digits=2), 0, 900, 300)
 
 
-def _first_proved(formulas: Iterable[Expr], bounded: Bounded, deadline: float, seed: int) -> Enclosure:
-    for formula in formulas:
-        claim, share = bounded(formula), (deadline - monotonic()) / 2
-        inhabited = all(map(len, sample_claim(claim, 64, seed).values()))
-        plausible = share > 0 and inhabited and not find_counterexample(claim, share / 20, seed, True)
-        if plausible and (proof := find_proof(claim, share, seed)):
-            return Enclosure(upper=formula, proofs=(proof,))
-    return Enclosure()
+def _values_at(point: Result, names: Iterable[str]) -> dict[Expr, Expr]:
+    return {variable(name): value for name, value in (point.witness or {}).items() if name in names}
+
+
+def _unbounded(landscape: Landscape, fixed: dict[Expr, Expr], seconds: float, seed: int) -> Enclosure | None:
+    """A path to infinity on which these variables stay fixed."""
+    reached = reach(landscape.fixing(fixed), seconds, seed)
+    if not reached or reached.value != math.inf:
+        return None
+    values, place = {name.name: _unwrapped(value) for name, value in fixed.items()}, reached.path.place
+    return Enclosure(math.inf, math.inf, replace(place, values=values | place.values))
+
+
+@dataclass(frozen=True)
+class _FormulaSearch:
+    """For a bound on the height of `landscape` that is a formula of the parameters."""
+
+    claim: Claim
+    landscape: Landscape
+    parameters: tuple[str, ...]
+    bounded: Bounded
+    seed: int
+
+    def _if_defined(self, formula: Expr, proofs: tuple[Proof, ...], deadline: float) -> Enclosure | None:
+        """Where the formula has no value, there is often no bound at all."""
+        if not formula.variables:
+            return Enclosure(upper=formula, proofs=proofs)
+        proof, failure = definedness(self.claim, formula, (deadline - monotonic()) / 2, self.seed)
+        if failure:
+            fixed = _values_at(failure, self.parameters)
+            return _unbounded(self.landscape, fixed, (deadline - monotonic()) / 4, self.seed)
+        return Enclosure(upper=formula, proofs=(*proofs, proof)) if proof else None
+
+    def first_proved(self, formulas: Iterable[Expr], deadline: float) -> Enclosure | None:
+        for formula in formulas:
+            claim, share = self.bounded(formula), (deadline - monotonic()) / 2
+            inhabited = all(map(len, sample_claim(claim, 64, self.seed).values()))
+            plausible = (
+                share > 0 and inhabited and not find_counterexample(claim, share / 20, self.seed, True)
+            )
+            proof = find_proof(claim, share, self.seed) if plausible else None
+            if proof and (found := self._if_defined(formula, (proof,), deadline)):
+                return found
+        return None
+
+    def run(self, deadline: float) -> Enclosure:
+        """A bound, or a path to infinity on which the parameters stay fixed."""
+        landscape, parameters, seed = self.landscape, self.parameters, self.seed
+        for example in _examples(landscape, parameters, seed):
+            if path := _unbounded(landscape, example, (deadline - monotonic()) / 10, seed):
+                return path
+        sharp = maximise_in_terms_of(landscape, parameters, self.bounded, (deadline - monotonic()) / 3, seed)
+        found = (
+            self._if_defined(sharp.upper, sharp.proofs, deadline) if isinstance(sharp.upper, Expr) else None
+        )
+        generous = _generous_formulas(self.claim, parameters, seed)
+        return found or self.first_proved(generous, deadline) or Enclosure()
 
 
 def _unwrapped(value: Expr) -> Expr:
-    return -_unwrapped(value.args[0]) if value.op == "neg" else value.args[0]
+    """An example without the abs() that marks it."""
+    marks = (part for part in subexpressions(value) if part.op == "abs" and part.args[0].op == "num")
+    return tidy(canonical(put(value, {mark: number(abs(mark.args[0].value)) for mark in marks})))
 
 
 def _concluded(
@@ -188,11 +245,16 @@ def _one_way(problem: OrderProblem, small: Expr, large: Expr, seconds: float, se
     if failure := find_counterexample(hopeless, seconds / 10, seed, False):
         return Existence(problem=problem, verdict=failure.verdict, failure=failure)
 
+    @cache
     def positive(bound: Expr) -> Expr:
         if not bound.variables:
             return bound if constant_sign(bound) > 0 else number(1)
-        cloud = sample_claim(claim, SAMPLES, seed)
-        return bound if (approximate(bound, cloud) >= 0).all() else call("max", bound, number(1))
+        # A constant that may be 0 can be raised, but only if it multiplies nothing negative.
+        signs = (Relation.of(large, ">=", _ZERO), Relation.of(bound, ">", _ZERO))
+        usable = (approximate(bound, sample_claim(claim, SAMPLES, seed)) >= 0).all() and any(
+            find_proof(restated(claim, sign), SECONDS_FOR_A_SIGN, seed) for sign in signs
+        )
+        return bound if usable else call("max", bound, number(1))
 
     def inequality(bound: Expr) -> Relation:
         return Relation.of(small, "<=", large if positive(bound) is number(1) else positive(bound) * large)
@@ -205,7 +267,7 @@ def _one_way(problem: OrderProblem, small: Expr, large: Expr, seconds: float, se
         ratio, bounded, (deadline - monotonic()) / (2 if problem.depends_on else 1), seed, sharp=False
     )
     if problem.depends_on and found.upper == math.inf and not found.undefined:
-        found = _depending(claim, ratio, problem.depends_on, bounded, deadline, seed)
+        found = _FormulaSearch(claim, ratio, problem.depends_on, bounded, seed).run(deadline)
     if not isinstance(found.upper, Expr):
         return _concluded(problem, found)
     return _concluded(problem, replace(found, upper=positive(found.upper)), inequality(found.upper))
@@ -231,32 +293,55 @@ def _order(problem: OrderProblem, seconds: float, seed: int) -> Existence:
     return replace(both, upper=call("max", first.upper, second.upper) if nonnegative else math.inf)
 
 
+def _require_growth(problem: EventualProblem, seconds: float, seed: int) -> None:
+    """The parameters stay fixed as the variable grows, or any claim would hold past the end of its range."""
+    claim, name, parameters = problem.setting, problem.large, problem.depends_on
+    growth, trials = Landscape.within(claim, variable(name)), [dict[Expr, Expr]()]
+    if parameters and is_coupled(claim, name):
+        # The examples are rounded, and may all miss a narrow range.
+        point = find_counterexample(restated(claim, Relation.of(_ZERO, ">", _ZERO)), seconds, seed, False)
+        trials = [*_examples(growth, parameters, seed), *([_values_at(point, parameters)] if point else [])]
+    reached = [far for fixed in trials if (far := reach(growth.fixing(fixed), seconds, seed))]
+    if not reached or any(far.value != math.inf for far in reached):
+        fixed = f" while {', '.join(parameters)} stay{'s' * (len(parameters) == 1)} fixed" * any(trials)
+        raise InputError(f"the hypotheses do not seem to let {name} grow without bound{fixed}", ("large",))
+
+
+def _undefined_for_ever(problem: EventualProblem, seconds: float, seed: int) -> Result | None:
+    """A point at which a part without the large variable has no value, however far that grows."""
+    claim, name = problem.setting, problem.large
+    parts = [part for part in subexpressions(*claim.conclusion.sides) if name not in part.variables]
+    defined = has_value(claim, Expr("add", (_ZERO, _ZERO, *parts)))
+    if not ((failure := find_counterexample(defined, seconds, seed, False)) and failure.undefined):
+        return None
+    fixed = _values_at(failure, failure.undefined.variables.union(problem.depends_on))
+    return failure if _unbounded(Landscape.within(claim, variable(name)), fixed, seconds, seed) else None
+
+
 def _eventual(problem: EventualProblem, seconds: float, seed: int) -> Existence:
     claim, name, deadline = problem.setting, problem.large, monotonic() + seconds
-    far = reach(Landscape.within(claim, variable(name)), seconds / 10, seed)
-    if not far or far.value != math.inf:
-        raise InputError(f"the hypotheses do not seem to let {name} grow without bound", ("large",))
+    _require_growth(problem, seconds / 10, seed)
+    if failure := _undefined_for_ever(problem, seconds / 10, seed):
+        return _concluded(problem, Enclosure(undefined=failure))
 
     def bounded(bound: Expr) -> Claim:
         return restated(claim, None, beyond(name, True, bound))
 
     link, parameters = claim.conclusion.links[0], problem.depends_on
+    search = _FormulaSearch(claim, failing_region(claim, link, variable(name)), parameters, bounded, seed)
     solved = [
         tidy(canonical(b.value))
         for b in isolate(link, name)
         if frozenset() < b.value.variables <= set(parameters)
     ]
-    found = _first_proved([*solved, *(value + 1 for value in solved)], bounded, deadline - seconds / 2, seed)
-    if found.upper == math.inf:
-        found = threshold(
-            claim, name, True, (deadline - monotonic()) * (0.2 if parameters else 0.7), seed, sharp=False
-        )
-    if parameters and found.upper == math.inf:
-        found = _depending(
-            claim, failing_region(claim, link, variable(name)), parameters, bounded, deadline, seed
-        )
+    found = search.first_proved([*solved, *(value + 1 for value in solved)], deadline - seconds / 2)
+    if not found:
+        share = (deadline - monotonic()) * (0.2 if parameters else 0.7)
+        found = threshold(claim, name, True, share, seed, sharp=False)
+        if parameters and found.upper == math.inf:
+            found = search.run(deadline)
     if found.upper == math.inf and found.lower != math.inf:
-        found = _first_proved((number(10**k) for k in (2, 9, 100)), bounded, deadline, seed)
+        found = search.first_proved((number(10**k) for k in (2, 9, 100)), deadline) or Enclosure()
     return _concluded(
         problem, found, *([beyond(name, True, found.upper)] if isinstance(found.upper, Expr) else [])
     )

@@ -60,12 +60,14 @@ def examples(
 
 
 class _Generaliser:
-    def __init__(self, landscape: Landscape, parameters: Sequence[str], seconds: float, seed: int) -> None:
-        self.landscape, self.parameters, self.seed = landscape, parameters, seed
+    def __init__(
+        self, landscape: Landscape, whole: Landscape, parameters: Sequence[str], seconds: float, seed: int
+    ) -> None:
+        self.landscape, self.whole, self.parameters, self.seed = landscape, whole, parameters, seed
         self.deadline = monotonic() + 0.95 * seconds
         self.proofs: list[Proof] = []
         # With every hypothesis, as a formula is claimed only where the range is not empty.
-        self.tail = Tail(landscape.hypotheses, landscape.integer, self.proves)
+        self.tail = Tail(whole.hypotheses, whole.integer, self.proves)
         self.known = context(self.tail.outside)
 
     @property
@@ -73,7 +75,7 @@ class _Generaliser:
         return max(0.0, self.deadline - monotonic())
 
     def proves(self, needed: Fact) -> bool:
-        claim = self.landscape.claim(Relation.of(needed.term, needed.operator, number(0)))
+        claim = self.whole.claim(Relation.of(needed.term, needed.operator, number(0)))
         if find_counterexample(claim, self.left / 10, self.seed, False):
             return False
         proof = find_proof(claim, self.left / 8, self.seed)
@@ -142,12 +144,20 @@ def _largest(values: Sequence[Expr]) -> Expr:
 
 
 def maximise_in_terms_of(
-    landscape: Landscape, parameters: Sequence[str], bounded: Bounded | None, seconds: float, seed: int
+    landscape: Landscape,
+    parameters: Sequence[str],
+    bounded: Bounded | None,
+    seconds: float,
+    seed: int,
+    whole: Landscape | None = None,
 ) -> Enclosure:
-    """Without `bounded`, only the lower end is sought."""
+    """Without `bounded`, only the lower end is sought.
+
+    That end holds for the values of the parameters that occur in the landscape, or in a `whole` around it.
+    """
     if undefined := find_counterexample(landscape.region, seconds / 10, seed, False):
         return Enclosure(undefined=undefined)
-    search = _Generaliser(landscape, parameters, seconds, seed)
+    search = _Generaliser(landscape, whole or landscape, parameters, seconds, seed)
     values: list[Expr] = []
     certain: dict[Expr, Place] = {}  # the values that are reached for all values of the parameters
     for _ in range(REGIMES):

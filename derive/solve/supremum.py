@@ -38,6 +38,7 @@ class Enclosure:
     proofs: tuple[Proof, ...] = ()
     tight: bool = False
     undefined: Result | None = None  # a point at which the height has no value
+    restrictions: tuple[Relation, ...] = ()  # it is reached only where some admissible point meets these
 
     def negated(self) -> Enclosure:
         return replace(self, lower=negative(self.upper), upper=negative(self.lower))

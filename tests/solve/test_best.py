@@ -5,7 +5,8 @@ import pytest
 import derive
 from derive import Claim
 from derive.formula.claim import restated
-from derive.formula.reading import read_expression
+from derive.formula.reading import read_expression, read_relation
+from derive.kernel.witness import is_true
 from derive.solve.best import BestProblem, solve_best
 from derive.solve.existence import EventualProblem, OrderProblem, solve_existence
 from derive.solve.proved_range import proved_range
@@ -173,3 +174,76 @@ def test_the_json_of_an_answer_states_its_hypotheses():
 def test_a_restated_claim_keeps_its_hints():
     claim = Claim("exp(x) > 0", split="x > 0", substitute="u = exp(x)")
     assert restated(claim) == claim
+
+
+@pytest.mark.parametrize(
+    ("show", "given", "parameters", "point"),
+    [
+        ("x^n <= 1/2", "0 < x <= 1", "x", "x == 1"),
+        ("a*n >= 1", "a >= 0", "a", "a == 0"),
+        ("n*(p - q)^2 >= 1", ["0 < p < 1", "0 < q < 1"], ["p", "q"], "p == q"),
+        ("n*floor(a) >= 1", "a > 0", "a", "a < 1"),
+        ("n*max(a, 0) >= 1", (), "a", "a <= 0"),
+    ],
+)
+def test_a_threshold_does_not_excuse_the_points_where_it_has_no_value(show, given, parameters, point):
+    found = solve_existence(EventualProblem(Claim(show, given), "n", parameters), PATIENT)
+    assert found.verdict == "refuted"
+    assert is_true(read_relation(point), found.place.values)
+
+
+def test_a_claim_that_is_undefined_for_every_n_is_so_for_large_n():
+    found = solve_existence(EventualProblem(Claim("n >= log(a)"), "n", "a"), PATIENT)
+    assert (found.verdict, str(found.failure.undefined)) == ("undefined", "log(a)")
+
+
+def test_another_threshold_is_sought_if_the_first_has_no_value():
+    found = solve_existence(EventualProblem(Claim("a*n + 1 >= a", "a >= 0"), "n", "a"), PATIENT)
+    assert found.verdict == "proved"
+    assert derive.prove(f"{found.upper} == {found.upper}", "a >= 0")
+
+
+def test_a_threshold_comes_with_a_proof_that_it_has_a_value():
+    claim = Claim("a*n >= 1", "a > 0", "n")
+    eventual = solve_existence(EventualProblem(claim, "n", "a"), PATIENT)
+    for found in (eventual, solve_best(BestProblem(claim, "n", "a"), PATIENT)):
+        assert found.verdict == "proved"
+        assert "1/a == 1/a for a > 0" in [str(p.claim).removesuffix(", n an integer") for p in found.proofs]
+
+
+@pytest.mark.parametrize("integer", ["n", ()])
+def test_a_best_formula_without_a_value_is_refused(integer):
+    with pytest.raises(derive.InputError, match="1/a for n has no value at a = 0"):
+        best("n", "a*n >= 1", "a >= 0", integer, in_terms_of="a")
+
+
+def test_a_threshold_formula_may_not_pass_the_end_of_the_range():
+    assert str(best("n", "a*n >= 1", ["a > 0", "n >= 1"], "n", in_terms_of="a").upper) == "1/a"
+    with pytest.raises(derive.InputError, match="meet n <= 10"):
+        best("n", "a*n >= 1", ["a > 0", "1 <= n <= 10"], "n", in_terms_of="a")
+
+
+@pytest.mark.parametrize(
+    ("show", "given"), [("1 <= 0", "1 <= n < a"), ("a*n <= 1/2", "0 < a < 1/n"), ("a <= 0", "0 <= a < 1/n")]
+)
+def test_a_variable_that_a_parameter_bounds_cannot_be_large(show, given):
+    with pytest.raises(derive.InputError, match="grow without bound while a stays fixed"):
+        solve_existence(EventualProblem(Claim(show, given), "n", "a"))
+
+
+def test_a_variable_that_bounds_a_parameter_can_be_large():
+    assert solve_existence(EventualProblem(Claim("k^2 <= n", "1 <= k <= n"), "n", "k"), PATIENT)
+
+
+@pytest.mark.parametrize(
+    ("show", "given", "restrictions"),
+    [
+        ("C*a >= a", "a >= 0", ["a != 0"]),
+        ("C*a >= a", "a > 0", None),
+        ("C*x >= x", "0 <= x <= a", ["x != 0"]),
+        ("C*x >= x^2", ["0 <= x <= a", "a > 0"], None),
+    ],
+)
+def test_a_best_formula_says_where_it_is_the_best(show, given, restrictions):
+    found = best("C", show, given, in_terms_of="a")
+    assert (found.verdict, found.to_json().get("restrictions")) == ("proved", restrictions)
