@@ -155,3 +155,11 @@ def test_a_refusal_blames_no_tuning_where_there_is_none(formula, cause):
     reason = rate(formula).reason
     assert cause in reason
     assert "tuning" not in reason
+
+
+@pytest.mark.parametrize(
+    ("bound", "given", "edge"),
+    [("exp(-c*t) + t/n", "c >= 0", "c == 0"), ("rho^t + t/n", "0 < rho <= 1", "log(rho) == 0")],
+)
+def test_a_bound_that_stops_falling_at_the_edge_has_order_one_there(bound, given, edge):
+    assert rate(bound, "t", given=given).summary.endswith(f"; 1 if {edge}")

@@ -12,9 +12,11 @@ from derive.formula.claim import Claim
 from derive.formula.tree import Expr, Relation, subexpressions
 from derive.solve.rates.algebra import (
     DIVERGING,
+    EPSILON,
     LOG_N,
     LOGLOG_N,
     MARGIN,
+    ZERO,
     Linear,
     Refusal,
     Scalar,
@@ -146,11 +148,16 @@ def _realisable_rows(case: _Case, problem: RateProblem, cell: Cell) -> list[Row]
     return [*rows, *(at_most(link.order, Linear.of(name)) for link, name in whole)]
 
 
-def _without_epsilon(value: Scalar) -> Scalar:
-    """A value that does not depend on ε, at least on this cell, written without it."""
+def _without_epsilon(value: Scalar, cell: Cell) -> Scalar:
+    """The ratio of the lowest powers of ε, which is the value if that does not depend on ε on this cell."""
     if not has_epsilon(value):
         return value
-    return quotient(*(part.subs({0: fmpq(1, 1009)}) for part in (value.top, value.bottom)))
+    top, bottom = value.top, value.bottom
+    while bottom:
+        (top, above), (bottom, below) = divmod(top, EPSILON.top), divmod(bottom, EPSILON.top)
+        if cell.sign(quotient(below, below**0)):
+            return quotient(above, below)
+    return ZERO
 
 
 def _attain(bound: Linear, case: _Case, problem: RateProblem, cell: Cell) -> Optimum | None:
@@ -168,7 +175,7 @@ def _attain(bound: Linear, case: _Case, problem: RateProblem, cell: Cell) -> Opt
         reached = _VALUE.at(point).on(DIVERGING)
         if cell.peek(*(reached - bound).scales) or not satisfies(point, forms, cell):
             continue
-        value = Linear({scale: _without_epsilon(reached[scale]) for scale in DIVERGING})
+        value = Linear({scale: _without_epsilon(reached[scale], cell) for scale in DIVERGING})
         if any(map(cell.sign, (reached - value).scales)):
             continue
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -121,6 +122,17 @@ class RateProblem(Problem):
     def hypotheses(self) -> tuple[Relation, ...]:
         """The conditions on the parameters alone."""
         return tuple(link for link in self._links if link.variables.issubset(self.parameters))
+
+    def hypotheses_on(self, names: Collection[str]) -> list[Relation]:
+        """The conditions on parameters that mention these names, with chains kept whole."""
+        found = []
+        for relation in self.setting.hypotheses:
+            links = [Relation.of(*link) for link in relation.links]
+            mine = [
+                link for link in links if link in self.hypotheses and not link.variables.isdisjoint(names)
+            ]
+            found += [relation] if mine == links else mine
+        return found
 
     @cached_property
     def constraints(self) -> tuple[Relation, ...]:

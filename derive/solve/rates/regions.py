@@ -87,7 +87,13 @@ def _simplified(space: Space, regions: list[Region]) -> list[Region]:
 
 
 def conditions(space: Space, region: Region) -> Conditions:
-    relations = [space.parameters.relation(key, signs) for key, signs in region.items()]
+    def plainest(key: str, signs: Signs) -> Signs:
+        """c == 0 for c <= 0, and c > 0 for c != 0, where c cannot be negative."""
+        singles = [frozenset({sign}) for sign in sorted(signs) if len(signs) > 1]
+        implied = (one for one in singles if space.decider.implies(region, space.decider.inside({key: one})))
+        return next(implied, signs)
+
+    relations = [space.parameters.relation(key, plainest(key, signs)) for key, signs in region.items()]
     return tuple(sorted(relations, key=lambda relation: (len(str(relation.sides[0])), str(relation))))
 
 
