@@ -21,8 +21,8 @@ from derive.paper.parts import Constant
 from derive.paper.pool import Job, Lost, run_jobs
 from derive.paper.ranges import Breach, Range, breach, fractional
 from derive.paper.statement import Statement
-from derive.search.counterexample import find_counterexample
 from derive.solve.box_range import Top
+from derive.solve.definedness import definedness
 from derive.solve.landscape import Landscape
 from derive.solve.place import NOWHERE, Bound, Place
 from derive.solve.slopes import relations_of
@@ -81,6 +81,7 @@ class ConstantValue:
     problem: str = ""  # why there are no numbers although the hypotheses hold
     least: Extreme | None = None
     greatest: Extreme | None = None
+    maybe_undefined: bool = False  # if so, `least` and `greatest` are over the points where it has a value
 
     @property
     def varies(self) -> bool:
@@ -89,23 +90,33 @@ class ConstantValue:
 
     @property
     def lower(self) -> Number | None:
-        """With `upper`, it encloses the constant on the whole range, if every hypothesis holds there."""
-        return self.least.lower if self.least and not self.outside else None
+        """With `upper`, it encloses the constant on the whole range, if it has a value all over that."""
+        return self.least.lower if self.least and not (self.outside or self.maybe_undefined) else None
 
     @property
     def upper(self) -> Number | None:
-        return self.greatest.upper if self.greatest and not self.outside else None
+        return self.greatest.upper if self.greatest and not (self.outside or self.maybe_undefined) else None
+
+    @property
+    def tight(self) -> bool:
+        return all(extreme.tight for extreme in (self.least, self.greatest) if extreme)
 
     @property
     def settled(self) -> bool:
-        return all(extreme.tight for extreme in (self.least, self.greatest) if extreme)
+        return self.tight and not self.maybe_undefined
+
+    @property
+    def obstacles(self) -> list[str]:
+        """Why there are no numbers for the whole range."""
+        doubt = "it could not be shown to have a value on the whole range" * self.maybe_undefined
+        return [text for text in (*map(str, self.outside), self.problem, doubt) if text]
 
     def __bool__(self) -> bool:
         """Whether it is enclosed tightly, on a range within the hypotheses."""
         return self.lower is not None and self.settled
 
     def __repr__(self) -> str:
-        found = [*map(str, self.outside), self.problem, self.unset and f"needs {', '.join(self.unset)}"]
+        found = [*self.obstacles, self.unset and f"needs {', '.join(self.unset)}"]
         if self.lower is not None and self.upper is not None:
             found.append(f"in [{safe_text(self.lower, 'down')}, {safe_text(self.upper, 'up')}]")
         label = " ".join(filter(None, [self.constant.statement, self.constant.name, self.constant.route]))
@@ -156,15 +167,17 @@ def _greatest(height: Expr, where: Range, conditions: Sequence[Relation], second
 
 def _extremes(
     expression: Expr, where: Range, conditions: Sequence[Relation], seconds: float
-) -> tuple[Extreme, Extreme] | str:
-    """The least and the greatest value, or why there are none."""
-    started = monotonic()
-    if not where.surely_defined(expression):
-        claim = where.claim(Relation.of(expression, "<=", expression), *conditions)
-        if failure := find_counterexample(claim, seconds / 10, 0, False):
+) -> tuple[Extreme, Extreme, bool] | str:
+    """The least and greatest values, and whether each point is shown to have one; or why there are none."""
+    deadline, defined = monotonic() + seconds, where.surely_defined(expression)
+    if not defined:
+        claim = where.claim(Relation.of(expression, "==", expression), *conditions)
+        proof, failure = definedness(claim, expression, seconds / 3, 0)
+        if failure:
             return f"{failure.undefined} has no real value {Place(failure.witness or {})}"
-    least = _greatest(-expression, where, conditions, seconds / 2).negated()
-    return least, _greatest(expression, where, conditions, started + seconds - monotonic())
+        defined = bool(proof)
+    least = _greatest(-expression, where, conditions, (deadline - monotonic()) / 2).negated()
+    return least, _greatest(expression, where, conditions, deadline - monotonic()), defined
 
 
 def range_of(constant: Constant) -> Range:
@@ -202,8 +215,10 @@ def evaluate_constants(
                 value = replace(value, least=Extreme(), greatest=Extreme())
             case str(problem):
                 value = replace(value, problem=problem)
-            case (least, greatest) if greatest.upper != -math.inf and (greatest.place or not value.outside):
-                value = replace(value, least=least, greatest=greatest)
+            case (least, greatest, defined):
+                value = replace(value, maybe_undefined=not defined)
+                if greatest.upper != -math.inf and (greatest.place or not value.outside):
+                    value = replace(value, least=least, greatest=greatest)
         values.append(value)
     return values
 

@@ -77,7 +77,7 @@ def _axis(setting: Setting, count: int, integer: bool) -> list[Expr]:
 
 
 def _axes(chosen: Sequence[Constant], counts: Mapping[str, int]) -> dict[str, list[Expr]]:
-    ranged = {n: s for c in chosen for n, s in c.settings.items() if not s.value and n in c.parameters}
+    ranged = {n: s for c in chosen for n, s in c.settings.items() if not s.value and n in c.bears_on}
     if not ranged:
         raise InputError("a grid needs a constant with all its parameters set, and one of them to LOW..HIGH")
     for name in counts.keys() - ranged.keys() - {""}:
@@ -171,5 +171,5 @@ def tabulate(chosen: Sequence[Constant], counts: Mapping[str, int], digits: int 
     """
     complete = [constant for constant in chosen if constant.settings.keys() >= set(constant.parameters)]
     tabulator = _Tabulator(_axes(complete, counts), digits)
-    varying = [c for c in complete if not tabulator.axes.keys().isdisjoint(c.parameters)]
+    varying = [c for c in complete if not tabulator.axes.keys().isdisjoint(c.bears_on)]
     return Grid(tabulator.axes, [tabulator.column(constant) for constant in varying])

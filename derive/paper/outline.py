@@ -70,7 +70,10 @@ def _constants(statement: Statement) -> Iterator[str]:
         forms = dict.fromkeys(map(str, (constant.name, constant.formula, constant.closed_form)))
         short = [form for index, form in enumerate(forms) if index < 2 or len(form) <= WIDTH]
         route = f"[{constant.route_label}] " * bool(constant.route_label)
-        yield _described(route + " = ".join(short), constant.text * (constant.name not in described))
+        given = f"  for {', '.join(map(str, constant.given))}" * bool(constant.given)
+        yield _described(route + " = ".join(short) + given, constant.text * (constant.name not in described))
+        if broken := constant.broken_hypothesis(statement.paper.settings):
+            yield _wrapped(f"outside the hypothesis {broken}", 6, 2)
         described.add(constant.name)
 
 

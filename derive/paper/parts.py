@@ -78,10 +78,29 @@ class Constant:
     kind: ConstantKind = ConstantKind.CONSTANT
     text: str = ""
     on_every_route: bool = False  # whether every route gives this same expression
+    given: tuple[Relation, ...] = ()  # those hypotheses that are its own, beyond what the statement asks
 
     @property
     def parameters(self) -> tuple[str, ...]:
         return tuple(sorted(self.expression.variables))
+
+    @property
+    def bears_on(self) -> set[str]:
+        """The parameters of its formula and of its own hypotheses."""
+        return set(self.parameters).union(*(condition.variables for condition in self.given))
+
+    def values_among(self, settings: Settings) -> dict[str, Expr]:
+        """Those of its names that are set to one number."""
+        mine = (settings[name] for name in self.settings if name in settings)
+        return {s.name: s.value for s in mine if s.value and not s.value.variables}
+
+    def broken_hypothesis(self, settings: Settings) -> Relation | None:
+        """A hypothesis that the values which are set do not certainly meet."""
+        from derive.paper.certainty import surely_true
+
+        values = self.values_among(settings)
+        checkable = (h for h in self.hypotheses if values and h.variables <= values.keys())
+        return next((hypothesis for hypothesis in checkable if not surely_true(hypothesis, values)), None)
 
     @property
     def route_label(self) -> str:

@@ -25,13 +25,14 @@ class Symbol:
     default: Expr | None = None
     formulas: Mapping[str, Expr] = field(default_factory=dict)  # by route; "" serves every route
     given: tuple[Relation, ...] = ()  # assumed wherever the constant is used
+    premises: tuple[Relation, ...] = ()  # its formula was derived under these; they give way with it
     when: tuple[str, ...] = ()  # it applies only if these are set; "alpha=inf" is that case
     kind: ConstantKind = ConstantKind.CONSTANT
     unless: str = ""  # a case, such as "alpha=inf", in which this parameter has no meaning
 
     @property
     def mentions(self) -> set[str]:
-        return variables_of([*self.range, *self.given, *self.formulas.values()])
+        return variables_of([*self.range, *self.given, *self.premises, *self.formulas.values()])
 
 
 # A name's first Symbol is its usual meaning; later ones take over `when` certain names are set.
@@ -156,7 +157,7 @@ class Scope:
         found: list[Relation] = []
         for name in sorted(self.symbols.keys() & set(names)):
             usual, symbol = self.symbols[name][0], self.symbol(name)
-            found += (*usual.given, *symbol.given)
+            found += (*usual.given, *symbol.given, *symbol.premises)
             found += usual.range if symbol.formulas and not (usual.formulas or name in self.settings) else ()
         return found
 
@@ -204,6 +205,7 @@ class Scope:
             return None
         formula, hypotheses = let.pop(name, variable(name)), self.hypotheses([variable(name)])
         names = sorted(variables_of([expression, *hypotheses]))
+        stated = {link for hypothesis in self._stated for link in hypothesis.links}
         return Constant(
             name,
             statement,
@@ -216,4 +218,5 @@ class Scope:
             settings={n: self.known[n] for n in names if n in self.known},
             kind=self.symbol(name).kind,
             text=self.symbols[name][0].text,
+            given=tuple(h for h in hypotheses if not stated.issuperset(h.links)),
         )

@@ -138,11 +138,24 @@ class Statement:
             )
 
     def rate(self, name: str, solved: Rate, text: str = "") -> None:
-        """A constant that is the order found by `derive.rate` or `derive.fixed_point`."""
-        if not solved.solved:
+        """A constant that is the order found by `derive.rate` or `derive.fixed_point`.
+
+        What the rate assumes of its parameters is assumed wherever the constant is used.
+        """
+        if not solved.order:
             raise InputError(f"no rate was found: {solved.reason}", (name,))
-        self.constant(name, solved.order, text, kind=ConstantKind.RATE)
-        self.rates[read_name(name)] = solved
+        premises = tuple(solved.problem.hypotheses_on(self.symbols))
+        symbol = Symbol(
+            read_name(name),
+            self.id,
+            text=text,
+            formulas={"": solved.order},
+            premises=premises,
+            kind=ConstantKind.RATE,
+        )
+        self._require(symbol.mentions)
+        self._declare(symbol)
+        self.rates[symbol.name] = solved
 
     def take(self, source: str, names: Words, *, when: Words = ()) -> None:
         """Make constants or parameters of an earlier statement usable here, with all that they need.

@@ -36,12 +36,12 @@ def _extremes(value: ConstantValue) -> dict[str, Extreme]:
 
 
 def _notes(value: ConstantValue) -> list[str]:
-    notes = [*map(str, value.outside), value.problem]
+    notes = value.obstacles
     if value.unset and not value.outside:
         notes.append(f"set {', '.join(value.unset)} for a value")
     notes += [f"degenerates: tends to {e.lower} {e.place}" for e in _extremes(value).values() if e.degenerate]
     return [
-        note for note in (*notes, "" if value.settled else "not narrowed further in the time allowed") if note
+        note for note in (*notes, "" if value.tight else "not narrowed further in the time allowed") if note
     ]
 
 
@@ -53,6 +53,7 @@ def _fields(value: ConstantValue) -> dict[str, Any]:
         fields[label] = {"lower": lower, "upper": upper, **extreme.place.to_json()}
     optional = {
         "definition": str(value.constant.formula),
+        "given": [*map(str, value.constant.given)],
         "unset": value.unset,
         "outside": [breach.hypothesis for breach in value.outside],
         "degenerate": any(extreme.degenerate for extreme in _extremes(value).values()),
@@ -94,6 +95,7 @@ def _lines(value: ConstantValue) -> Iterator[str]:
         heading += ", as set"
     else:
         heading = " = ".join([constant.name, *forms])
+    heading += f"  for {', '.join(map(str, constant.given))}" * bool(constant.given)
     yield heading + (f"    [{label}]" if (label := constant.route_label) else "")
     fixed = value.lower is not None and not value.varies
     if fixed and (span := _span(value.lower, value.upper)) != f"= {forms[-1]}":
@@ -101,6 +103,8 @@ def _lines(value: ConstantValue) -> Iterator[str]:
     yield from (f"    {note}" for note in _notes(value) if not note.startswith("set "))
     if value.outside and value.least:
         yield "    on the part within the hypotheses:"
+    if value.maybe_undefined and _extremes(value):
+        yield "    where it has one:"
     for label, extreme in _extremes(value).items():
         yield f"    {label:8} {_span(extreme.lower, extreme.upper)}  {extreme.place}".rstrip()
 
@@ -109,7 +113,7 @@ def as_table(values: Sequence[ConstantValue]) -> str:
     lines = []
     for statement, group in groupby(values, lambda value: value.constant.statement):
         members = list(group)
-        used = {n: s for v in members for n, s in v.constant.settings.items() if n in v.constant.parameters}
+        used = {n: s for v in members for n, s in v.constant.settings.items() if n in v.constant.bears_on}
         unset = sorted({name for value in members for name in value.unset})
         remarks = [", ".join(map(str, used.values())), unset and f"not set: {', '.join(unset)}"]
         remark = "; ".join(str(part) for part in remarks if part)
@@ -126,7 +130,12 @@ def as_latex(values: Sequence[ConstantValue], notation: Mapping[str, str]) -> st
         formula = to_latex(
             name if constant.formula is name else Relation.of(name, "==", constant.formula), notation
         )
-        cells = [escape(constant.statement), escape(constant.route_label), f"${formula}$"]
+        given = ", ".join(f"${to_latex(condition, notation)}$" for condition in constant.given)
+        cells = [
+            escape(constant.statement),
+            escape(constant.route_label),
+            f"${formula}$" + f" for {given}" * bool(given),
+        ]
         if lower and upper:
             rows.append([*cells, decimal_to_latex(lower), decimal_to_latex(upper)])
         else:

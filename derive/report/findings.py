@@ -13,6 +13,7 @@ from derive.paper.parts import Status
 from derive.paper.statement import Statement
 from derive.search.explain import Line, Part, explain
 from derive.search.result import Result, Verdict
+from derive.solve.existence import EventualProblem, Existence
 
 
 def _line(*parts: Part) -> Line:
@@ -51,6 +52,9 @@ def _counterexample(result: Result) -> Iterator[Line]:
 
 def findings(outcome: Outcome) -> list[Line]:
     """What the verdict comes with."""
+    if isinstance(found := outcome.answer, Existence) and found.established:
+        lead = ["holds for "] * isinstance(found.problem, EventualProblem)
+        return [_line(*lead, relation) for relation in found.established]
     if not (result := outcome.result):
         texts = str(outcome.reason if outcome.answer is None else outcome.answer).splitlines()
         return [Line((len(text) - len(text.lstrip())) // 2, (text.strip(),)) for text in texts]

@@ -23,6 +23,7 @@ from derive.report.graph import Node, graph_svg
 from derive.report.mathml import mathml, prose_html
 from derive.search.explain import Line
 from derive.search.result import Verdict
+from derive.solve.existence import EventualProblem, OrderProblem
 
 # Entries that neither use nor are used are left out of a graph that would have more nodes than this.
 MOST_NODES = 60
@@ -65,8 +66,8 @@ class _Chapter:
     def _anchor(self, index: int) -> str:
         return f"entry-{self.number}-{index}"
 
-    def _math(self, formula: Expr | Relation, large: bool = False) -> str:
-        return mathml(to_latex(formula, self.paper.notation), large)
+    def _math(self, formula: Expr | Relation) -> str:
+        return mathml(to_latex(formula, self.paper.notation))
 
     def _lines(self, lines: Iterable[Line]) -> str:
         return "\n".join(
@@ -76,8 +77,10 @@ class _Chapter:
             for line in lines
         )
 
-    def _claim(self, claim: Claim) -> Iterator[str]:
-        yield f'<div class="formula">{self._math(claim.show, large=True)}</div>'
+    def _claim(self, claim: Claim, stated: str = "") -> Iterator[str]:
+        """`stated` is the LaTeX of what is claimed, if that is more than the relation."""
+        shown = mathml(stated or to_latex(claim.show, self.paper.notation), True)
+        yield f'<div class="formula">{shown}</div>'
         given = [*map(self._math, claim.given)]
         given += [f"{self._math(variable(name))} an integer" for name in claim.integer]
         let = [self._math(Relation.of(variable(name), "==", body)) for name, body in claim.let]
@@ -95,6 +98,8 @@ class _Chapter:
             yield f"<p>{prose_html(step.text)} <cite>{prose_html(step.source)}</cite></p>"
         if outcome.result:
             yield from self._claim(outcome.result.claim)
+        elif isinstance(problem := outcome.item, OrderProblem | EventualProblem):
+            yield from self._claim(problem.setting, problem.to_latex(self.paper.notation))
         elif outcome.answer is not None:
             yield f'<div class="formula">{mathml(outcome.answer._repr_latex_().strip("$"), True)}</div>'
         if outcome.item is not None and not outcome.result:

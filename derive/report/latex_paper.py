@@ -14,12 +14,14 @@ from derive.report.findings import findings, standing
 from derive.report.latex_layout import FIT, displayed, formula, inline, prose, sentence, text, usable_notation
 from derive.report.latex_values import (
     Checked,
-    broken_hypothesis,
+    caveats,
     rates_table,
     settings_in_words,
     value_of,
 )
 from derive.search.explain import Line, Part
+from derive.search.result import Verdict
+from derive.solve.existence import EventualProblem, OrderProblem
 from derive.solve.rates import Rate
 from derive.solve.rates.result import alternatives_to_latex
 
@@ -70,8 +72,7 @@ class _Writer:
             forms.setdefault(to_latex(value, self.notation), value)
         notes = [rf"\emph{{{text(constant.route_label)} route}}"] * bool(constant.route_label)
         notes += [prose(constant.text)] * bool(described and constant.text)
-        if broken := broken_hypothesis(constant, self.paper):
-            notes.append(f"it needs {formula(broken, self.notation)}, which the settings do not meet")
+        notes += caveats(constant, self.paper)
         chain = Relation(tuple(forms.values()), ("==",) * (len(forms) - 1))
         yield self.display(to_latex(chain, self.notation), "; ".join(notes))
 
@@ -132,10 +133,14 @@ class _Writer:
         elif isinstance(outcome.item, Claim):
             yield self.display(to_latex(outcome.item.show, self.notation), self.hypotheses(outcome.item))
             yield from self.lines(findings(outcome))
+        elif isinstance(problem := outcome.item, OrderProblem | EventualProblem):
+            yield self.display(problem.to_latex(self.notation), self.hypotheses(problem.setting))
+            yield from self.lines(findings(outcome))
         elif outcome.answer is not None:
             yield self.display(
                 outcome.answer._repr_latex_().strip("$"), self.hypotheses(outcome.item.setting)
             )
+            yield from self.lines(findings(outcome) if outcome.verdict != Verdict.PROVED else [])
         else:
             yield from self.lines(findings(outcome))
         yield from self.lines(working, r"\emph{Proof.} " * bool(outcome.proofs))

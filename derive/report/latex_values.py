@@ -14,11 +14,10 @@ from derive.formula.tidy import tidy
 from derive.formula.tree import Expr, Relation, replace, variable
 from derive.kernel.terms import canonical
 from derive.numeric.point import Undecided, Undefined, value_at
-from derive.paper.certainty import surely_true
 from derive.paper.model import Paper
 from derive.paper.outcome import Outcome
 from derive.paper.parts import Constant, ConstantKind, distinct
-from derive.report.latex_layout import FIT, displayed, prose, text, usable_notation
+from derive.report.latex_layout import FIT, displayed, formula, prose, text, usable_notation
 from derive.search.explain import Line
 from derive.solve.rates import Rate
 
@@ -32,30 +31,26 @@ class Checked(NamedTuple):
     workings: Sequence[Sequence[Line]]  # the reasoning behind each outcome
 
 
-def _set_values(constant: Constant, paper: Paper) -> dict[str, Expr]:
-    settings = (paper.settings[name] for name in constant.settings if name in paper.settings)
-    return {s.name: s.value for s in settings if s.value and not s.value.variables}
-
-
-def broken_hypothesis(constant: Constant, paper: Paper) -> Relation | None:
-    """A hypothesis that the values which are set do not certainly meet."""
-    values = _set_values(constant, paper)
-    checkable = (h for h in constant.hypotheses if values and h.variables <= values.keys())
-    return next((hypothesis for hypothesis in checkable if not surely_true(hypothesis, values)), None)
+def caveats(constant: Constant, paper: Paper) -> list[str]:
+    """Its own hypotheses, and any that the settings break, as LaTeX text."""
+    notation, broken = usable_notation(paper.notation), constant.broken_hypothesis(paper.settings)
+    given = ", ".join(formula(condition, notation) for condition in constant.given if condition != broken)
+    outside = [f"the settings are outside the hypothesis {formula(broken, notation)}"] if broken else []
+    return [f"for {given}"] * bool(given) + outside
 
 
 def value_of(constant: Constant, paper: Paper) -> Expr:
     """Its formula in the parameters, with those that are set to admissible numbers put in."""
-    values = _set_values(constant, paper)
-    formula = constant.closed_form
-    if formula.variables.isdisjoint(values) or broken_hypothesis(constant, paper):
-        return formula
-    filled = replace(formula, {variable(name): value for name, value in values.items()})
+    values = constant.values_among(paper.settings)
+    general = constant.closed_form
+    if general.variables.isdisjoint(values) or constant.broken_hypothesis(paper.settings):
+        return general
+    filled = replace(general, {variable(name): value for name, value in values.items()})
     if not filled.variables:
         try:
             value_at(filled)
         except (Undecided, Undefined):
-            return formula
+            return general
     return tidy(canonical(filled))
 
 
@@ -72,7 +67,8 @@ def _rows(checked: Checked) -> Iterator[str]:
                     Relation.of(variable(constant.name), "==", value_of(constant, paper)), notation
                 )
                 route = f" ({text(constant.route_label)})" * bool(constant.route_label)
-                cells = (prose(statement.title) + route, displayed(value), prose(constant.text))
+                meaning = "; ".join(filter(None, [prose(constant.text), *caveats(constant, paper)]))
+                cells = (prose(statement.title) + route, displayed(value), meaning)
                 yield " & ".join(rf"\raggedright {cell}" for cell in cells)
     for outcome in checked.outcomes:
         if isinstance(rate := outcome.answer, Rate):
@@ -121,7 +117,8 @@ def _macros(checked: Checked) -> Iterator[tuple[str, str, str]]:
             symbol = "Big" * constant.name[0].isupper() + _letters(constant.name)
             name = f"{constant.kind}{_letters(statement.id)}{symbol}{_letters(constant.route_label)}"
             about = f"{statement.id}: {constant.name} {constant.route_label}".rstrip()
-            if broken := broken_hypothesis(constant, paper):
+            about += f" for {', '.join(map(str, constant.given))}" * bool(constant.given)
+            if broken := constant.broken_hypothesis(paper.settings):
                 about += f" (left in symbols: it needs {broken})"
             yield name, to_latex(value_of(constant, paper), notation), about
     for outcome in checked.outcomes:

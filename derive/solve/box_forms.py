@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import reduce
 
 from derive.formula.tidy import tidy
@@ -27,11 +28,22 @@ def cases_in(term: Expr) -> list[Expr]:
     return [part for part in subexpressions(term) if part.op in ("min", "max") and part.variables]
 
 
-def pull(term: Expr, inner: Expr, box: Box) -> int:
-    """1 if the term rises with this min or max, over the values of all its arguments; -1 if it falls."""
-    span = reduce(Interval.join, [slopes(argument, box).value for argument in inner.args])
+def pull(term: Expr, inner: Expr, box: Box, values: Sequence[Expr] = ()) -> int:
+    """1 if the term rises with this part, over these values or those of its arguments; -1 if it falls."""
+    span = reduce(Interval.join, [slopes(value, box).value for value in values or inner.args])
     found = slopes(put(term, {inner: _PART}), {**box, _PART.name: span})
     return direction(found.plain.get(_PART.name, Interval())) if found.defined else 0
+
+
+def below_rounding(term: Expr, box: Box) -> Expr:
+    """At most the term on the box, without each floor and ceil with which it only rises or only falls."""
+    for inner in reversed([*subexpressions(term)]):
+        if inner.op in ("floor", "ceil") and inner.variables:
+            x = inner.args[0]
+            ends = {1: x - 1, -1: x} if inner.op == "floor" else {1: x, -1: x + 1}
+            safe = (end for way, end in ends.items() if pull(term, inner, box, [inner, end]) == way)
+            term = put(term, {inner: next(safe, inner)})
+    return term
 
 
 def _occurrences(expr: Expr) -> int:

@@ -21,7 +21,7 @@ from derive.numeric.interval import INF, MINUS_INF, End, Interval, exact
 from derive.numeric.point import leaf
 from derive.search.plan import links_of
 from derive.search.region import Link
-from derive.solve.box_forms import direction, simplified
+from derive.solve.box_forms import below_rounding, direction, simplified
 from derive.solve.landscape import Landscape, climb
 from derive.solve.ridge import ridge_bound
 from derive.solve.slopes import Box, Slopes, Survey, relations_of, slopes
@@ -29,6 +29,7 @@ from derive.solve.ties import without_ties
 
 GAP = exact(4) / 10**7  # the relative width at which the search stops
 MAX_CUTS = 100
+FARTHEST = exact(10**300)  # a half-line is not cut past this, as each cut squares its end
 FEW_BOXES, BOXES_A_ROUND, MAX_BOXES = 15, 40, 5000
 
 
@@ -102,12 +103,16 @@ class _Search:
         end = part.box[name].high if way > 0 else part.box[name].low
         path = TIME * way if end is INF or end is MINUS_INF else leaf(end) - number(way) / TIME
         rest = {other: span for other, span in part.box.items() if other != name}
-        with suppress(ProofError):
-            limit = Tail(relations_of(rest)).limit_along({variable(name): path}, part.height, (), ())
-            if isinstance(limit, Expr):
-                return _Part(limit, rest, (), part.limits | {name: end})
-            if limit > 0:
-                self.best = Top(INF, INF, self._centre(rest), part.limits | {name: end})
+        # Rounding has no limits, but a lower bound that tends to infinity is enough.
+        for height in dict.fromkeys([part.height, below_rounding(part.height, part.box)]):
+            with suppress(ProofError):
+                limit = Tail(relations_of(rest)).limit_along({variable(name): path}, height, (), ())
+                if isinstance(limit, Expr):
+                    return (
+                        _Part(limit, rest, (), part.limits | {name: end}) if height is part.height else None
+                    )
+                if limit > 0:
+                    self.best = Top(INF, INF, self._centre(rest), part.limits | {name: end})
         return None
 
     def _narrowed(self, part: _Part, found: Slopes, conditions: list[Slopes]) -> _Part | None:
@@ -154,6 +159,7 @@ class _Search:
         if self.exact_at is part:
             return
         gradient = found.relative or found.plain
+        wide = [name for name in wide if abs(centre[name]) < FARTHEST]
         spreads = {
             n: gradient.get(n, Interval()).absolute().high * (part.box[n].high + -part.box[n].low)
             for n in wide

@@ -52,7 +52,10 @@ class Place:
     def to_json(self) -> dict[str, Any]:
         if self.alternatives:
             return {"one_of": [place.to_json() for place in self.alternatives]}
-        parts: dict[str, Mapping[str, Bound]] = {"at": self.values, "tends_to": self.limits}
+        parts: dict[str, Mapping[str, Bound]] = {
+            "near" if self.approximate else "at": self.values,
+            "tends_to": self.limits,
+        }
         return {
             key: {name: str(value) for name, value in part.items()} for key, part in parts.items() if part
         }

@@ -47,7 +47,7 @@ def test_route():
 def test_least_and_greatest_on_a_range():
     ratio = lines("two-point", alpha="1/4..4", C_M="16..100")["ratio", "sharp"]
     assert encloses(ratio["greatest"], math.exp(1 / math.e))
-    assert float(ratio["greatest"]["at"]["alpha"]) == pytest.approx(1 / (math.e - 1), rel=1e-2)
+    assert float(ratio["greatest"]["near"]["alpha"]) == pytest.approx(1 / (math.e - 1), rel=1e-2)
     assert encloses(ratio["least"], 1.25**0.8)
     assert (ratio["lower"], ratio["upper"]) == (ratio["least"]["lower"], ratio["greatest"]["upper"])
 
