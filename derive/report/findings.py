@@ -13,7 +13,6 @@ from derive.paper.parts import Status
 from derive.paper.statement import Statement
 from derive.search.explain import Line, Part, explain
 from derive.search.result import Result, Verdict
-from derive.solve.existence import EventualProblem, Existence
 
 
 def _line(*parts: Part) -> Line:
@@ -50,14 +49,23 @@ def _counterexample(result: Result) -> Iterator[Line]:
     yield from _typo_hints(result.claim)
 
 
+def _as_lines(text: str) -> list[Line]:
+    return [Line((len(line) - len(line.lstrip())) // 2, (line.strip(),)) for line in text.splitlines()]
+
+
+def _solved(answer: object) -> list[Line]:
+    from derive.solve.existence import EventualProblem, Existence  # `derive verify` loads no search
+
+    if isinstance(answer, Existence) and answer.established:
+        lead = ["holds for "] * isinstance(answer.problem, EventualProblem)
+        return [_line(*lead, relation) for relation in answer.established]
+    return _as_lines(str(answer))
+
+
 def findings(outcome: Outcome) -> list[Line]:
     """What the verdict comes with."""
-    if isinstance(found := outcome.answer, Existence) and found.established:
-        lead = ["holds for "] * isinstance(found.problem, EventualProblem)
-        return [_line(*lead, relation) for relation in found.established]
     if not (result := outcome.result):
-        texts = str(outcome.reason if outcome.answer is None else outcome.answer).splitlines()
-        return [Line((len(text) - len(text.lstrip())) // 2, (text.strip(),)) for text in texts]
+        return _as_lines(outcome.reason) if outcome.answer is None else _solved(outcome.answer)
     lines: list[Line] = []
     if result.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
         lines += _counterexample(result)
