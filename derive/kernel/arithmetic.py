@@ -178,10 +178,17 @@ class Abstraction:
         return self.declarations(method) + "".join(f"(assert {formula})" for formula in formulas)
 
 
+def by_cells(space: Any) -> Any:
+    """Z3's qfnra-nlsat without its factoring step, which corrupts the heap if a limit interrupts it."""
+    plain = z3.With(z3.Tactic("simplify", space), elim_and=True, blast_distinct=True)
+    eliminations = "propagate-values", "solve-eqs", "elim-uncnstr"
+    return z3.Then(plain, *eliminations, plain, "tseitin-cnf-core", plain, "nlsat", ctx=space)
+
+
 def new_solver(method: str, seconds: float, effort: int = 0) -> Any:
     """`effort` limits Z3's own count of steps, which does not depend on the machine's speed."""
     space = z3.Context()
-    solver = z3.Tactic("qfnra-nlsat", space).solver() if method == "cells" else z3.SimpleSolver(space)
+    solver = by_cells(space).solver() if method == "cells" else z3.SimpleSolver(space)
     solver.set(max_memory=MAX_MEGABYTES, rlimit=effort, timeout=max(1, int(1000 * seconds)))
     return solver
 

@@ -8,6 +8,7 @@ from typing import Any
 import z3
 from flint import fmpq
 
+from derive.kernel.arithmetic import by_cells
 from derive.solve.rates.algebra import Polynomial, Ratio, Refusal
 from derive.solve.rates.cells import Region, Sample, Space, rational_sample
 from derive.solve.rates.parameters import SIGNS, Condition, Signs, sign_of
@@ -71,7 +72,7 @@ class Decider:
     def _model(self, *statements: Statement) -> Any:
         new_facts = self.parameters.facts[len(self._facts) :]
         self._facts += [self.any_of(map(self.condition, fact)) for fact in new_facts]
-        solver = z3.Tactic("qfnra-nlsat", self.context).solver()
+        solver = by_cells(self.context).solver()
         solver.set(timeout=int(min(1000 * self.space.seconds_left(), 1 << 30)) + 1)
         solver.append(self.all_of([*self._facts, *statements]))
         answer = solver.check()
