@@ -37,11 +37,12 @@ def _decide(claim: Claim, clock: Clock, timeout: float, seed: int) -> Result:
     vacuity = None if is_inhabited(claim, seed) else ProofSearch(claim, seed, vacuous=True)
     proof = None
     for turn, (proving, refuting) in enumerate(ROUNDS):
-        seconds = min(proving * timeout, clock.left - KEPT_FOR_TESTING * timeout) / (2 if vacuity else 1)
+        seconds = min(proving * timeout, clock.left - KEPT_FOR_TESTING * timeout)
+        seconds /= 2 if vacuity and not proof else 1
         if vacuity and (empty := vacuity.run(seconds)):
             return _by_proof(empty)
         proof = proof or search.run(seconds)
-        if proof and (not vacuity or turn):
+        if proof and (not vacuity or turn == len(ROUNDS) - 1):
             return _by_proof(proof)
         seconds = min(refuting * timeout, clock.left)
         if (

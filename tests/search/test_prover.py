@@ -48,6 +48,7 @@ TRUE = {
     "ceiling-of-a-quotient": Claim("ceil(a/b) <= (a + b - 1)/b", "b >= 1", ["a", "b"]),
     "remainders": Claim("floor(x) + floor(x + 1/3) + floor(x + 2/3) == floor(3*x)"),
     "rounded-exponent": Claim("x <= c^ceil(log(x)/log(c)) < c*x", ["x > 0", "c > 1"]),
+    "product-as-base": Claim("(g*(1 - t)/(1 - g*t))^(2*n) < 1", ["0 <= t <= 1", "0 <= g < 1", "n >= 1"]),
     "angle-sum": Claim("cos(3*x) == 4*cos(x)^3 - 3*cos(x)"),
     "gamma-chord": Claim("x^(1 - s) < gamma(x + 1)/gamma(x + s)", ["x > 0", "0 < s < 1"]),
     "stepwise": Claim("binomial(n, k) >= (n/k)^k", "1 <= k <= n", ["n", "k"]),

@@ -38,6 +38,7 @@ def forced_move(goal: Goal, cloud: Cloud) -> Move | None:
         _factored,
         _solved_for_function,
         _in_logs,
+        _zero_product,
         _power_base,
     ):
         draft = step(goal, cloud)
@@ -170,6 +171,14 @@ def leaving_zero(goal: Goal, cloud: Cloud, term: Expr) -> Draft:
             if not draft.refusal and has_room and context(draft.goal).sign(term):
                 return draft
     return start(goal).then("cases", fact(term, "!=" if known.weak_sign(term) else ">"))
+
+
+def _zero_product(goal: Goal, cloud: Cloud) -> Draft | None:
+    for equation in (h for h in goal.hypotheses if h.operator == "=="):
+        parts = [base for base in factors(essential(equation, context(goal)).term) if base.variables]
+        if len(parts) > 1 and not any(fact(part, "==") in goal.hypotheses for part in parts):
+            return start(goal).then("cases", fact(min(parts, key=lambda part: part.size), "!="))
+    return None
 
 
 def _power_base(goal: Goal, cloud: Cloud) -> Draft | None:
