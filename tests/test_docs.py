@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # Set-up needs the network, and measurements take minutes.
-NOT_RUN = re.compile(r"pip install|\.ci/run|tests/benchmarks/|tests/soundness/differential")
+NOT_RUN = re.compile(r"pip install|\.ci/run|tests/benchmarks/")
 # This run has the project's own tests already, so an example only has to find them.
 OWN_TESTS = re.compile(r"pytest( -\S+)*( (checks|tests)(/\S*\.py|/\w*)?)*")
 TIME = re.compile(r"\d+\.\d+ s\b|\bcached\b")
