@@ -119,7 +119,8 @@ class Best(Answer):
         where = f"with {name} = {low}" if low == high else f"for {low} <= {name} <= {high}"
         lines = [f"the claim holds {where}"]
         for end, label in ((self, "left end"), (right, "right end")):
-            lines.append(end.stating(label) + (f"; it fails {end.place}" if end.place else ""))
+            elsewhere = {*end.place.values, *end.place.limits} - {name}
+            lines.append(end.stating(label) + (f"; beyond that it fails {end.place}" if elsewhere else ""))
         if self.verdict == Verdict.TESTED:
             lines.append("no closer bound was proved in the time allowed")
         return "\n".join(lines)
