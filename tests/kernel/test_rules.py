@@ -35,6 +35,9 @@ def goal_of(text):
 
 X, EVIDENT = term("x"), Step("evident")
 VALUES, LIMITS = (False, False), (True, True)
+# In normal form, as `arithmetic` writes the axiom's instance.
+CHORD = "log(gamma(1 + x + y)) - log(x + y) - log(gamma(1 + x)) + log(x) - y*log(x)"
+GAMMA_CHORD = axiom("gamma chord", "x", "y")
 
 # A true claim, a rule and its arguments.
 ACCEPTED = [
@@ -75,6 +78,8 @@ ACCEPTED = [
     ("x - log(x) >= 1 | x > 0", "critical", "x", ZERO, None, LIMITS),
     ("x^2 + y^2 >= x*y", "arithmetic", (), "cells"),
     ("exp(x) >= x", "arithmetic", (axiom("exp tangent", "x"),), "linearised"),
+    ("n*k >= 1 | n*k > 0", "arithmetic", (), "cells"),
+    (f"{CHORD} < 0 | x > 0; 0 < y < 1", "arithmetic", (GAMMA_CHORD,), "cells"),
     ("2*n != 1", "arithmetic", (), "integer"),
     ("exp(x) > 2*x | -3 <= x <= 3", "bisect", 200, 53),
     ("x^2 - x + 1 > 0 | 0 <= x <= 1", "coefficients"),
@@ -97,6 +102,8 @@ REFUSED = [
     ("a log of a product", "x > 0 | log(x*y) >= 0", "simplify"),
     ("0^0 is not 0", "0^x == 0 | x >= 0", "simplify"),
     ("the sign of a power", "x^n == (-x)^n | x < 0", "simplify"),
+    ("not 0 is not positive", "x > 0 | x != 0", "simplify"),
+    ("not 0 keeps its side", "x > 0 | x <= 0; x != 0", "simplify"),
     ("half an integer", "floor(n/2) == n/2", "simplify"),
     ("a factor that may be 0", "x^2*y > 0 | y > 0", "factor"),
     ("a divisor of unknown sign", "y/x > 0 | y > 0", "factor"),
@@ -220,6 +227,15 @@ REFUSED = [
     ("strictness at an end", "x > 0 | 0 <= x <= 1", "critical", "x", ZERO, ONE, VALUES),
     ("one end only", "x >= x^2 | x >= 0", "critical", "x", ZERO, None, (False,)),
     ("a real treated as whole", "x^2 >= x", "arithmetic", (), "integer"),
+    ("no gap above a real", "x >= 1 | x > 0", "arithmetic", (), "cells"),
+    ("no gap if one atom is real", "n + x >= 1 | n + x > 0", "arithmetic", (), "cells"),
+    ("no gap above a root", "sqrt(n) >= 2 | sqrt(n) > 1", "arithmetic", (), "cells"),
+    ("no gap above a weak bound", "n*k >= 1 | n*k >= 0", "arithmetic", (), "cells"),
+    ("no gap over a divisor of unknown sign", "n > 0 | n/x > 0", "arithmetic", (), "cells"),
+    ("a chord past its end", f"{CHORD} <= 0 | x > 0; y > 0", "arithmetic", (GAMMA_CHORD,), "cells"),
+    ("a chord between its ends", f"{CHORD} >= 0 | x > 0; y > 0", "arithmetic", (GAMMA_CHORD,), "cells"),
+    ("an undefined chord", "x > 0", "arithmetic", (axiom("gamma chord", "x", "1"),), "cells"),
+    ("an undefined angle", "x != 0", "arithmetic", (axiom("angle sum", "1/x", "x"),), "cells"),
     ("a divisor of unknown sign", "x >= 1 | 1/x <= 1", "arithmetic", (), "cells"),
     ("a negative divisor", "1/x + 1 >= 0 | x < 0", "arithmetic", (), "cells"),
     ("a common factor that may be 0", "x*y + x > 0 | x >= 0; y >= 0", "arithmetic", (), "cells"),
@@ -281,6 +297,12 @@ def test_a_rule_refuses_a_false_goal_or_leaves_a_false_one(case):
     except ProofError:
         return
     assert any(oracle.counterexample(g, Random(0), 2000) is not None for g in reversed(left)), left
+
+
+def test_a_chord_is_not_strict_at_its_end():
+    """At y = 1 the sides are equal, which the oracle's rounding cannot show."""
+    with pytest.raises(ProofError):
+        subgoals(goal_of(f"{CHORD} < 0 | x > 0; 0 < y <= 1"), "arithmetic", ((GAMMA_CHORD,), "cells"))
 
 
 def test_every_rule_is_tested_both_ways():
