@@ -1,4 +1,3 @@
-import random
 from pathlib import Path
 
 import pytest
@@ -8,32 +7,7 @@ from derive.cli.check import command as check
 from derive.errors import InputError
 from derive.formula.claim import Claim
 from derive.formula.latex.printer import claim_to_latex
-from derive.paper.manuscript.document import load_manuscript
-from derive.solve.existence import EventualProblem, OrderProblem
-
-EXAMPLE = Path(__file__).parents[2] / "checks" / "examples" / "manuscript.tex"
-
-
-@pytest.fixture
-def load(tmp_path):
-    def load(text, **others):
-        for name, content in {"paper": text, **others}.items():
-            (tmp_path / f"{name}.tex").write_text(content, encoding="utf-8", newline="")
-        return load_manuscript(tmp_path / "paper.tex").entries
-
-    return load
-
-
-def said(entries):
-    return [f"error: {e.item.cause}" if isinstance(e.item, InputError) else str(e.item) for e in entries]
-
-
-def marked(display, *comments):
-    return "".join(f"% derive: {comment}\n" for comment in (*comments, "check c")) + display + "\n"
-
-
-def aligned(body, environment="align"):
-    return rf"\begin{{{environment}}}{body}\end{{{environment}}}"
+from tests.paper.manuscripts import aligned, marked, said
 
 
 def test_each_link_is_a_claim_with_its_line(load):
@@ -311,47 +285,6 @@ def test_a_comment_settles_a_footnote(load):
     assert said(load(marked(r"\[ a < 1 \footnote{Let $a < 0$.} \]", "given a < 0"))) == ["a < 1 for a < 0"]
 
 
-def test_for_all_is_not_narrowed_by_standing_assumptions(load):
-    standing = ("assume x > 0, y > 0", "assume integer x")
-    [entry] = load(marked(r"\[ xy > 0 \quad \forall x \in [-1, 1] \]", *standing))
-    assert str(entry.item) == "x*y > 0 for y > 0, -1 <= x <= 1"
-    assert entry.assumed == ("-1 <= x <= 1", "nothing from 'x > 0'", "nothing from 'x an integer'")
-    [entry] = load(marked(r"\[ x > 0 \quad \forall x \ge -1 \]", *standing, "integer x"))
-    assert str(entry.item) == "x > 0 for x >= -1, x an integer"
-    [entry] = load(marked(r"\[ x > 0 \text{ if } x < 9 \]", *standing))
-    assert entry.assumed == ("x < 9", "x > 0", "x an integer")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"\newif\iflong \iflong DEAD \else LIVE \fi",
-        r"\newif\iflong \longtrue {\longfalse} \iflong \iffalse DEAD \fi LIVE \else DEAD \fi",
-        r"\let\ifold\iffalse \ifold \newif\ifnew \ifx\a\b \else \fi DEAD \fi LIVE",
-        "\\if0\nDEAD \\fi LIVE",
-        r"\newcommand{\second}[2]{#2} \second{DEAD}{LIVE}",
-        r"\footnote{Of $x$.} So {\small LIVE}",
-    ],
-)
-def test_a_check_finds_the_branch_that_is_typeset(load, text):
-    text = text.replace("DEAD", "\n% derive: assume a > 1\n\\[ a > 1 \\]").replace("LIVE", r"\[ a > 0 \]")
-    assert said(load(marked(text))) == ["a > 0"]
-
-
-@pytest.mark.parametrize(
-    "definitions",
-    [
-        r"\def\a{3}{\global\long\def\a{1}}",
-        r"\def\a{3}{\def\a{2}\gdef\a{1}}",
-        r"\def\b{1}\edef\a{\b}\def\b{3}",
-        r"\def\a{3}\expandafter\def\csname a\endcsname{1}",
-        r"\def\a{1}\def\unused{\def\a{3}}",
-    ],
-)
-def test_a_macro_has_the_value_that_tex_gives_it(load, definitions):
-    assert said(load(definitions + marked(r"\[ x > \a \]"))) == ["x > 1"]
-
-
 @pytest.mark.parametrize("end", [r"\to 0 \text{ as } n \to \infty", r"\to 0 \quad (n \to \infty)", "= O(n)"])
 def test_a_limit_or_an_order_costs_only_its_link(load, end):
     first, last = load(marked(rf"\[ a < 1/n {end} \]"))
@@ -364,192 +297,12 @@ def test_two_columns_are_two_claims(load):
     assert said(entries) == ["a <= a + b for b > 0", "b <= 1 for b > 0"]
 
 
-def test_each_formula_of_a_comment_has_its_own_syntax(load):
-    comments = [r"given $x \in [1, 2]$, mu > 0 and c_up < 1e-3; $k = 1, \dots, n$", "integer $n$, nu",
-                r"let s = $\frac12$, t = 2*nu"]  # fmt: skip
-    assert said(load(marked(r"\[ \mu x > s t \]", *comments))) == [
-        "mu*x > s*t for 1 <= x <= 2, mu > 0, c_up < 0.001, 1 <= k <= n, "
-        "k an integer, n an integer, nu an integer, where s = 1/2, t = 2*nu"
-    ]
-
-
-def test_a_number_may_multiply_a_bracketed_power_or_term(load):
-    entries = load(marked(r"\[ K(a)^2 < K(b^s) \]", "term u = $b^s$", "given 0 < K, K^2 < 2"))
-    assert said(entries) == ["K*a^2 < K*u for 0 < K, K^2 < 2"]
-
-
-def test_the_base_of_log_lasts_for_its_section(load):
-    display = "% derive: check\n" + r"\[ \log^2 n + \ln n < \log_3 n \]" + "\n"
-    text = "\\section{A}\n% derive: log base 2\n\\subsection{B}\n" + display + "\\section{C}\n" + display
-    assert said(load(text)) == [
-        "(log(n)/log(2))^2 + log(n) < log(n)/log(3)",
-        "log(n)^2 + log(n) < log(n)/log(3)",
-    ]
-
-
-@pytest.mark.parametrize(
-    "command",
-    [r"\import{a/}{one}", r"\subimport*{a}{one.tex}", r"\subfile{a/one}", r"\inputfrom{a/}{one}",
-     r"\InputIfFileExists{absent}{\input{absent}}{}\InputIfFileExists{a/b/three}{}{\input{absent}}"],
-)  # fmt: skip
-def test_every_way_to_bring_in_a_file(load, tmp_path, command):
-    (tmp_path / "a" / "b").mkdir(parents=True)
-    files = {
-        "a/one": r"\subimport{b/}{two}",
-        "a/b/two": r"\input{three}",
-        "a/b/three": marked(r"\[ 2 < 1 \]"),
-    }
-    assert said(load(command, three=marked(r"\[ 0 < 1 \]"), **files)) == ["2 < 1"]
-
-
 def test_one_unreadable_side_costs_only_its_links(load):
     entries = load(marked(r"\[ \mathbb{E} X \le a \le b \]"))
     assert [(e.name, isinstance(e.item, InputError)) for e in entries] == [("c/1", True), ("c/2", False)]
-
-
-def test_a_name_is_used_once_and_defaults_to_the_label(load):
-    entries = load(marked(r"\[a>0\]") * 2 + "% derive: check\n" + r"\[ a > 1 \label{eq:a} \]")
-    assert [e.name for e in entries] == ["c", "c", "eq:a"]
-    assert "already used" in said(entries)[1]
-
-
-def test_directives_in_either_syntax(load):
-    comments = ["given a, b > 0", r"given $0 < \varepsilon < 1$ and $n \geq 2$", "integer n",
-                "let p1 = eps/2", r"let $\hat\theta = \frac{p_1}{a}$",
-                r"let K = $\sqrt b$ % why"]  # fmt: skip
-    assert said(load(marked(r"\[ K(1 + \hat\theta) > 0 \]", *comments))) == [
-        "K*(1 + theta_hat) > 0 for a > 0, b > 0, 0 < epsilon < 1, n >= 2, n an integer, "
-        "where K = sqrt(b), p_1 = epsilon/2, theta_hat = p_1/a"
-    ]
-
-
-def test_standing_assumptions_last_for_their_section_and_go_where_they_bear(load):
-    text = r"""
-% derive: assume y > 1
-\section{A}
-% derive: assume x > y
-% derive: assume integer x
-% derive: assume z > 0
-\subsection{B}
-% derive: given x < 9
-% derive: check a
-\[ x > 0 \]
-% derive: check b
-\[ x > 0 \]
-\section*{C}
-% derive: assume y < 2
-% derive: forget
-% derive: inline c
-so $x > y$ and $y > 0$.
-"""
-    assert said(load(text)) == [
-        "x > 0 for y > 1, x > y, x < 9, x an integer",
-        "x > 0 for y > 1, x > y, x an integer",
-        "x > y for y > 1",
-    ]
-
-
-def test_opaque_terms_match_whatever_their_layout(load):
-    terms = [
-        r"term m = $\E[X_{n}]$",
-        r"term r = $\|\hat{w}\|_2$",
-        r"term R = $R(f)$",
-        r"term S = $\hat R(f)$",
-    ]
-    display = (
-        r"\[ \mathbb E\left[ X_n \right]^2 \le \frac{\lVert\widehat w\rVert_{2}^2}{2} + \hat{R}(f) - R(f) \]"
-    )
-    text = r"\newcommand{\E}{\mathbb{E}}" + marked(display, *terms, r"given $\E[X_n] \le r$")
-    assert said(load(text)) == ["m^2 <= r^2/2 + S - R for m <= r"]
-
-
-def test_a_term_does_not_reach_out_of_an_argument(load):
-    assert said(load(marked(r"\[ \frac{1}{R}(f) > 0 \]", "term r = $R(f)$"))) == ["1/R*f > 0"]
 
 
 def test_a_printed_claim_reads_back(load):
     claim = Claim("K*(1 + t) <= n", ["0 < K <= 1", "n >= 2", "x != 0"], ["n"], ["t = exp(-x^2)"], "c")
     [entry] = load(marked(rf"\[ {claim_to_latex(claim)} \]"))
     assert entry.item == claim
-
-
-def test_macros(load):
-    text = r"""\documentclass{article}
-\newcommand*\eps{\varepsilon} \def\half#1{\frac{#1}2} \newcommand{\pw}[2][2]{#2^{#1}}
-\DeclareMathOperator{\erf}{erf} \DeclarePairedDelimiter{\abs}{\lvert}{\rvert} \providecommand{\eps}{1}
-\let\oldsqrt\sqrt \renewcommand{\sqrt}[1]{\oldsqrt{#1}\,}
-\def\be{\begin{equation}} \def\ee{\end{equation}}
-\newcommand{\eq}[1]{\begin{align*}#1\end{align*}} \newcommand{\ab}{a+b}
-\begin{document}
-\begin{proof}\renewcommand{\eps}{\delta}
-% derive: check a
-\be \half\eps \le \pw{x} + \pw[3]y \ee
-\end{proof}
-% derive: check b
-\eq{\abs*{\erf(\eps)} &\le \sqrt{2\ab}}
-\end{document}
-% derive: check after-the-end
-"""
-    assert said(load(text)) == ["delta/2 <= x^2 + y^3", "abs(erf(epsilon)) <= sqrt(2*a + b)"]
-
-
-def test_what_tex_does_not_typeset_is_skipped(load):
-    dead = marked(r"\[ dead > 0 \]")
-    text = (
-        f"\\iffalse\n{dead}\\fi \\begin{{verbatim}}\n{dead}\\end{{verbatim}}"
-        + "5\\% \\verb|$$| \\url{a%b} $a$$b$\n"
-        + "".join(f"% {line}\n" for line in dead.splitlines())
-        + "".join(f"%{line}\n" for line in dead.splitlines())
-        + "% note: check this\n"
-        + marked("\\[ a % + b\n > 0 \\]")
-    )
-    assert said(load(text)) == ["a > 0"]
-
-
-def test_inputs_line_ends_and_pasted_characters(load):
-    text = "\ufeff\\input macros\r\n% derive: assume 0 ≤ α\r\n\\include{приложение}\r\n"
-    appendix = "\ufeff\r\n% derive: check шаг\r\n\\[ α² − \\one ≥ −1 \\]\r\n"
-    [entry] = load(text, macros=r"\def\one{1}", приложение=appendix)
-    assert (entry.name, Path(entry.file).name, entry.line) == ("шаг", "приложение.tex", 3)
-    assert str(entry.item) == "alpha^2 - 1 >= -1 for 0 <= alpha"
-
-
-def test_constants_and_thresholds(load):
-    text = marked(r"\[ \log n \lesssim n^a \asymp_{a} (n+1)^a \]", "given n >= 1, a > 0", "depends a")
-    text += "% derive: check d\n" + r"\[ a n \le n^2 \quad \text{for $a > 0$ and $n$ large enough} \]"
-    text += "% derive: large n\n% derive: check e\n" + r"\[ 9 n \le n^2 \]"
-    order, both_ways, *eventual = (entry.item for entry in load(text))
-    assert (type(order), order.depends_on, order.both_ways, both_ways.both_ways) == (
-        OrderProblem,
-        ("a",),
-        False,
-        True,
-    )
-    assert str(order.setting.show) == "log(n) <= n^a"
-    assert [(type(problem), problem.large) for problem in eventual] == [(EventualProblem, "n")] * 2
-
-
-def test_a_manuscript_with_nothing_marked_is_an_error(load):
-    with pytest.raises(InputError, match="derive init"):
-        load(r"\[ a \le b \]")
-
-
-def test_a_damaged_manuscript_never_crashes(load):
-    text, draw = EXAMPLE.read_text(encoding="utf-8"), random.Random(0)
-    pieces = [
-        *"{}$&^_#%|,.()[]=\n",
-        r"\\",
-        r"\frac",
-        r"\text{",
-        r"\def",
-        r"\end",
-        r"\left",
-        r"\in",
-        r"\quad",
-        "",
-    ]
-    for _ in range(60):
-        characters = list(text)
-        for _ in range(25):
-            characters[draw.randrange(len(characters))] = draw.choice(pieces)
-        assert all(entry.line for entry in load("% derive: givn\n" + "".join(characters)))
