@@ -18,7 +18,7 @@ _NOTHING_KNOWN: dict[str, Any] = {"verdict": Verdict.UNKNOWN, "lower": -math.inf
 def _extremum(problem: ExtremumProblem, timeout: float, seed: int) -> Extremum:
     answer = run_job(solve_extremum, problem, timeout, seed, seconds=timeout)
     if isinstance(answer, Lost):
-        answer = Extremum(problem=problem, reason=answer.reason, seconds=answer.seconds, **_NOTHING_KNOWN)
+        return Extremum(problem=problem, reason=answer.reason, seconds=answer.seconds, **_NOTHING_KNOWN)
     return answer
 
 
@@ -69,5 +69,5 @@ def best(
     problem = BestProblem(Claim(show, given, integer, let), unknown, in_terms_of)
     answer = run_job(solve_best, problem, timeout, seed, seconds=timeout)
     if isinstance(answer, Lost):
-        answer = Best(problem=problem, reason=answer.reason, seconds=answer.seconds, **_NOTHING_KNOWN)
+        return Best(problem=problem, reason=answer.reason, seconds=answer.seconds, **_NOTHING_KNOWN)
     return answer

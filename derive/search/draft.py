@@ -124,6 +124,14 @@ def all_terms(goal: Goal) -> list[Expr]:
     return [goal.target.term, *[h.term for h in goal.hypotheses]]
 
 
+def linked_variables(names: frozenset[str], groups: Sequence[frozenset[str]]) -> set[str]:
+    """These names, and all that a chain of groups ties to them."""
+    linked = set(names)
+    for _ in groups:
+        linked.update(*[group for group in groups if group & linked])
+    return linked
+
+
 def is_sign_condition(goal: Goal, hypothesis: Fact) -> bool:
     """Whether the hypothesis only gives the sign of a part of another formula, which needs it."""
     terms = hypothesis.term, negate(hypothesis.term)

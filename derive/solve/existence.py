@@ -19,7 +19,7 @@ from derive.formula.tree import Expr, Relation, call, number, subexpressions, va
 from derive.formula.tree import replace as put
 from derive.kernel.terms import canonical
 from derive.numeric.arrays import approximate
-from derive.search.counterexample import find_counterexample
+from derive.search.counterexample import find_counterexample, is_inhabited
 from derive.search.plan import links_of, variables_of
 from derive.search.prover import find_proof
 from derive.search.region import ABOVE, BELOW, constant_sign, isolate
@@ -189,7 +189,7 @@ class _FormulaSearch:
     def first_proved(self, formulas: Iterable[Expr], deadline: float) -> Enclosure | None:
         for formula in formulas:
             claim, share = self.bounded(formula), (deadline - monotonic()) / 2
-            inhabited = all(map(len, sample_claim(claim, 64, self.seed).values()))
+            inhabited = is_inhabited(claim, self.seed)
             plausible = (
                 share > 0 and inhabited and not find_counterexample(claim, share / 20, self.seed, True)
             )

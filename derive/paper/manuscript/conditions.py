@@ -74,6 +74,10 @@ def prose_of(token: Token) -> list[str] | None:
     )
 
 
+def first_word(tokens: list[Token]) -> str:
+    return ((prose_of(tokens[0]) if tokens else None) or [""])[0].lower()
+
+
 def bare_name(tokens: list[Token]) -> str:
     """The name that these tokens are, with or without bars around it, or else ""."""
     lexer = Lexer({})

@@ -10,7 +10,14 @@ from derive.formula.latex.layout import GAP, ROW, THIN
 from derive.formula.latex.lexer import NAME_IT
 from derive.formula.latex.reader import RELATIONS, continues, has_relation, refuse_decimal_comma, trimmed
 from derive.formula.latex.tokens import Token, Unreadable, joined, outermost, quoted, split
-from derive.paper.manuscript.conditions import BARS, CONDITION_WORDS, bare_name, is_range, prose_of
+from derive.paper.manuscript.conditions import (
+    BARS,
+    CONDITION_WORDS,
+    bare_name,
+    first_word,
+    is_range,
+    prose_of,
+)
 from derive.paper.manuscript.notes import Chain, Form, Note
 from derive.paper.manuscript.remarks import without_remarks
 
@@ -18,6 +25,7 @@ _PUNCTUATION = (",", ";")
 _BREAKS = (*_PUNCTUATION, GAP, "&")
 _SAY_WHAT = f"begin a condition with 'for' and a reason with 'since'; {NAME_IT}"
 _OPENING_WORDS = ("for", "if", "when", "whenever", "provided", "assuming")
+_NOTE_WORDS = (*_OPENING_WORDS, "where", "with")
 
 
 @dataclass
@@ -28,10 +36,6 @@ class _Clause:
     is_aligned: bool = False  # whether an & stands at its relation sign
 
 
-def _first_word(tokens: list[Token]) -> str:
-    return ((prose_of(tokens[0]) if tokens else None) or [""])[0].lower()
-
-
 def _is_and(token: Token) -> bool:
     return [word.lower() for word in prose_of(token) or ()] == ["and"]
 
@@ -39,7 +43,7 @@ def _is_and(token: Token) -> bool:
 def leading_notes(tokens: list[Token]) -> tuple[list[Note], list[Token]]:
     r"""Take "\forall x > 0:" off the front of a display."""
     notes: list[Note] = []
-    while _first_word(tokens := trimmed(tokens)) in _OPENING_WORDS:
+    while first_word(tokens := trimmed(tokens)) in _OPENING_WORDS:
         start = len(tokens) - len(trimmed(tokens[1:]))
         signs = [(index, token.text) for index, token in outermost(tokens) if index > start]
         commas = [index for index, text in signs if text == ","]
@@ -53,7 +57,7 @@ def leading_notes(tokens: list[Token]) -> tuple[list[Note], list[Token]]:
         cut = next(whole, ends[0])
         notes.append(Note(tokens[:cut], Form.WORDED))
         if rest := trimmed(tokens[cut + 1 : ends[0]]):
-            notes.append(Note(rest, Form.WORDED if _first_word(rest) in _OPENING_WORDS else Form.BARE))
+            notes.append(Note(rest, Form.WORDED if first_word(rest) in _OPENING_WORDS else Form.BARE))
         tokens = tokens[ends[0] + 1 :]
     return notes, tokens
 
@@ -74,7 +78,7 @@ def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
     outside = dict(outermost(tokens))
     for index, token in enumerate(tokens):
         is_cut = index in outside and (token.text in _BREAKS or _is_and(token))
-        if is_cut or (index in outside and _first_word([token]) in (*_OPENING_WORDS, "where", "with")):
+        if is_cut or (index in outside and first_word([token]) in _NOTE_WORDS):
             stretches.append([])
         stretches[-1].append(token)
     notes: list[Note] = []
@@ -84,11 +88,11 @@ def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
             between, stretch = [*between, stretch[0]], stretch[1:]
         if not trimmed(stretch):
             continue
-        if _first_word(stretch) in (*_OPENING_WORDS, "where", "with") or not notes:
+        if first_word(stretch) in _NOTE_WORDS or not notes:
             if notes and notes[-1].form == Form.WORDED and not has_relation(notes[-1].tokens):
                 notes[-1].tokens += between + stretch
             else:
-                form = Form.WORDED if _first_word(stretch) else Form.BARE
+                form = Form.WORDED if first_word(stretch) else Form.BARE
                 notes.append(Note(stretch, form, in_column, follows_and=any(map(_is_and, between))))
         elif _stands_apart(notes[-1], between, stretch, following):
             notes.append(Note(stretch, Form.BARE, in_column))
@@ -99,9 +103,9 @@ def _notes(tokens: list[Token], in_column: bool) -> list[Note]:
 
 
 def _stands_apart(note: Note, between: list[Token], stretch: list[Token], following: list[Token]) -> bool:
-    if _first_word(stretch) or continues(note.tokens[-1], stretch[0]):
+    if first_word(stretch) or continues(note.tokens[-1], stretch[0]):
         return False
-    is_unfinished = _first_word(note.tokens[-1:]) in (*_OPENING_WORDS, "where", "with", "such", "that")
+    is_unfinished = first_word(note.tokens[-1:]) in (*_NOTE_WORDS, "such", "that")
     if not has_relation(note.tokens) and (is_unfinished or is_range(stretch) or not has_relation(stretch)):
         return False
     sides, signs = split(stretch, RELATIONS)
@@ -115,7 +119,7 @@ def _stands_apart(note: Note, between: list[Token], stretch: list[Token], follow
     follows_and = any(map(_is_and, between)) or (note.follows_and and not is_range(stretch))
     if signs and follows_and:
         return True
-    return any(token.text in (GAP, "&") for token in between) or _first_word(following) in _OPENING_WORDS
+    return any(token.text in (GAP, "&") for token in between) or first_word(following) in _OPENING_WORDS
 
 
 def _clauses(row: list[Token]) -> tuple[list[_Clause], int]:

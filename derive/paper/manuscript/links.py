@@ -18,7 +18,13 @@ from derive.paper.manuscript.conditions import Conditions, read_names
 from derive.paper.manuscript.implications import inferences, refusal
 from derive.paper.manuscript.macros import Macros, expanded
 from derive.paper.manuscript.margins import Reason, is_in_comments, relations_in, without_margins
-from derive.paper.manuscript.notes import SAY_WHICH, Chain, assumed_by_links, is_free_range, is_stated
+from derive.paper.manuscript.notes import (
+    Chain,
+    assumed_by_links,
+    claim_or_condition,
+    is_free_range,
+    is_stated,
+)
 from derive.paper.manuscript.source import Mathematics
 
 
@@ -84,7 +90,7 @@ def _is_claim(chain: Chain, links: list[Link], stated: Conditions) -> bool:
         isinstance(r, Relation) and is_free_range(r, stated) for r in relations
     ):
         return True
-    raise ambiguous(chain.tokens[0].at, "a second claim", "a condition of the first", SAY_WHICH)
+    raise claim_or_condition(chain.tokens[0].at)
 
 
 def _premise(chain: Chain, reading: Reading, stated: Conditions) -> list[Link]:

@@ -15,7 +15,7 @@ from derive.formula.latex.tokens import Token, Unreadable, quoted
 from derive.formula.tree import Expr, Relation, variable
 from derive.paper.manuscript.conditions import QUANTIFIERS, Conditions, prose_of, read_conditions
 
-SAY_WHICH = r"state a condition in a comment too, or put \text{for} before it; give a claim its own row"
+_SAY_WHICH = r"state a condition in a comment too, or put \text{for} before it; give a claim its own row"
 
 
 class Form(Enum):
@@ -65,12 +65,16 @@ def is_free_range(relation: Relation, stated: Conditions) -> bool:
     return len(varying) == 1 and _bare(varying[0]) not in ("", *bound)
 
 
+def claim_or_condition(at: int) -> Unreadable:
+    return ambiguous(at, "a second claim", "a condition of the first", _SAY_WHICH)
+
+
 def _either(note: Note) -> Unreadable:
     at = note.tokens[0].at
     if note.form == Form.BRACKETED:
         advice = r"put \text{since} or \text{for} in the bracket, or state a condition in a comment too"
         return ambiguous(at, "a reason", "a condition", advice)
-    return ambiguous(at, "a second claim", "a condition of the first", SAY_WHICH)
+    return claim_or_condition(at)
 
 
 def _asserts(relation: Relation, defined: dict[str, Expr]) -> bool:
@@ -110,7 +114,7 @@ def assumed_by_links(
             raise _either(note)
         stated += Conditions(let=found.let)
         if note.words[:1] in (["where"], ["with"]) and any(_asserts(r, dict(stated.let)) for r in new):
-            raise ambiguous(note.tokens[0].at, "a second claim", "a condition of the first", SAY_WHICH)
+            raise claim_or_condition(note.tokens[0].at)
         is_last = own.stop == count and len(rows) == 1
         quantifies = note.words[:2] in (["for", word] for word in QUANTIFIERS)
         if is_last and (quantifies or (is_free and not note.in_column)):

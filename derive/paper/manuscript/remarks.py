@@ -9,7 +9,7 @@ from derive.formula.latex.grammar import ambiguous
 from derive.formula.latex.layout import GAP, word_of
 from derive.formula.latex.reader import RELATIONS, continues, has_relation, trimmed
 from derive.formula.latex.tokens import Token, joined, outermost, split
-from derive.paper.manuscript.conditions import CONDITION_WORDS, is_range, prose_of
+from derive.paper.manuscript.conditions import CONDITION_WORDS, first_word, is_range, prose_of
 
 _REASON = re.compile(r"(?i)\{[\s,(\[]*(by|since|because|using|from|via|see)\b")
 _RESULT = re.compile(r"(?i)inequalit|lemma|theorem|definition|convex|concav|\\(eq)?ref")
@@ -34,7 +34,7 @@ def _text(token: Token) -> str:
 
 
 def opens_condition(tokens: list[Token]) -> bool:
-    return (prose_of(tokens[0]) or [""])[0].lower() in CONDITION_WORDS
+    return first_word(tokens) in CONDITION_WORDS
 
 
 def _with_asides_apart(row: list[Token]) -> list[Token]:

@@ -13,7 +13,7 @@ from derive.kernel.goal import Fact, Goal
 from derive.kernel.proof import starting_goals
 from derive.kernel.terms import ZERO, canonical
 from derive.search.cloud import Cloud
-from derive.search.draft import Later, Move, Moves, atoms, complexity, start
+from derive.search.draft import Later, Move, Moves, atoms, complexity, linked_variables, start
 from derive.search.result import GENERAL
 from derive.search.techniques.substitution import range_ends
 
@@ -44,9 +44,7 @@ def _seems_true(claim: Claim, cloud: Cloud) -> bool:
 
 def _named(claim: Claim, part: Expr, u: Expr, bounds: list[Relation], is_integer: bool) -> Claim:
     show, *given = (relation.replace({part: u}) for relation in (claim.conclusion, *claim.hypotheses))
-    linked = set(show.variables)
-    for _ in given:
-        linked.update(*[relation.variables for relation in given if relation.variables & linked])
+    linked = linked_variables(show.variables, [relation.variables for relation in given])
     given = [relation for relation in (*given, *bounds) if relation.variables & linked]
     integers = [name for name in (*claim.integer, *[u.name] * is_integer) if name in linked]
     return Claim(show, given, integers, name=GENERAL)

@@ -76,6 +76,11 @@ def weighted_means(goal: Goal, cloud: Cloud) -> Iterator[Move]:
                     yield Move(_peeled(start(goal), "weighted AM-GM", (a, b, w), piece), 0.2)
 
 
+def _above_log(u: Expr) -> Expr:
+    """How far the tangent at 1 lies above log(u)."""
+    return subtract(subtract(u, ONE), function("log", u))
+
+
 def jensen(goal: Goal, cloud: Cloud) -> Iterator[Move]:
     """Jensen's inequality for log, on the target as written: a tangent at the mean, under each weight."""
     logs = []  # the target has a term -weight*log(argument)
@@ -95,7 +100,7 @@ def jensen(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         ratios = [
             (weight, multiply(argument, mean[1])) for weight, argument in logs if (weight, argument) != mean
         ]
-        pieces = [multiply(weight, subtract(subtract(u, ONE), function("log", u))) for weight, u in ratios]
+        pieces = [multiply(weight, _above_log(u)) for weight, u in ratios]
         if cloud.allows(Fact(subtract(goal.target.term, add(*pieces)), ">=")):
             draft = start(goal)
             for (_, u), piece in zip(ratios, pieces, strict=True):
@@ -115,8 +120,7 @@ def merged_logs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
             sign = cloud.sign(cofactor)
             if len(whole) > 1 and sign and all(abs(k) <= 4 for _, k in whole):
                 ratio = product((argument, -sign * k) for argument, k in whole)
-                gap = subtract(subtract(ratio, ONE), function("log", ratio))
-                piece = multiply(number(sign * size), cofactor, gap)
+                piece = multiply(number(sign * size), cofactor, _above_log(ratio))
                 if cloud.allows(Fact(subtract(goal.target.term, piece), ">=")):
                     yield Move(_peeled(start(goal), "the tangent to log", (ratio,), piece), 0.2)
 

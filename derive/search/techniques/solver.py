@@ -154,11 +154,11 @@ def _needs_axioms(goal: Goal, cloud: Cloud, functions: list[Expr]) -> bool:
 
 def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
     functions = [a for term in all_terms(goal) for a in transcendental(term) if a.op not in ("floor", "ceil")]
-    effort, seconds = EFFORT[level]
+    (effort, seconds), definitions = EFFORT[level], _definitions(goal)
     if (
         functions
         and not level
-        and not any(i.axiom in ("Stirling", "angle sum") for i in _definitions(goal))
+        and not any(i.axiom in ("Stirling", "angle sum") for i in definitions)
         and _needs_axioms(goal, cloud, functions)
     ):
         return
@@ -170,9 +170,9 @@ def arithmetic(goal: Goal, cloud: Cloud, level: int) -> Iterator[Move]:
             else "linearised"
         )
     for method in methods:
-        instances: list[Instance] | None = _definitions(goal)
-        if functions and level and instances is not None:
-            instances = _violated_instances(goal, instances, cloud, method, level)
+        instances: list[Instance] | None = definitions
+        if functions and level:
+            instances = _violated_instances(goal, definitions, cloud, method, level)
         if instances is not None and not _is_too_steep(abstracted(goal, tuple(instances)), level):
             script = abstracted(goal, tuple(instances)).script(method)
             outcome = satisfiable(script, method, min(seconds, seconds_left()), effort)

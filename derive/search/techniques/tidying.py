@@ -23,7 +23,17 @@ from derive.kernel.terms import (
 )
 from derive.numeric.interval import fraction
 from derive.search.cloud import Cloud
-from derive.search.draft import FORCED, Draft, Move, all_terms, atoms, fresh_variable, start, transcendental
+from derive.search.draft import (
+    FORCED,
+    Draft,
+    Move,
+    all_terms,
+    atoms,
+    fresh_variable,
+    linked_variables,
+    start,
+    transcendental,
+)
 from derive.search.techniques.roots import solutions
 
 
@@ -105,9 +115,7 @@ def _solving(goal: Goal, x: Expr, value: Expr) -> Draft | None:
 def _relevant_only(goal: Goal, cloud: Cloud) -> Draft | None:
     if not cloud.size or not cloud.judges:
         return None
-    linked = set(goal.target.term.variables)
-    for _ in goal.hypotheses:
-        linked.update(*[h.term.variables for h in goal.hypotheses if h.term.variables & linked])
+    linked = linked_variables(goal.target.term.variables, [h.term.variables for h in goal.hypotheses])
     kept = [h for h in goal.hypotheses if h.term.variables & linked]
     unused_integers = goal.integers - goal.variables
     return (
@@ -211,7 +219,8 @@ def signs(goal: Goal, cloud: Cloud) -> Iterator[Move]:
         if not context(goal).weak_sign(term) and (sign := cloud.sign(term)):
             strict = fact(term, ">" if sign > 0 else "<")
             settled.append(strict if cloud.allows(strict) else strict._replace(operator=">="))
-    weaker = [f._replace(operator=">=") if cloud.touches_zero(f.term) else f for f in settled]
     if settled and all(f.term is not goal.target.term for f in settled):
+        weaker = [f._replace(operator=">=") if cloud.touches_zero(f.term) else f for f in settled]
         yield Move(start(goal).having(*settled), 0.02 if weaker == settled else 0.15)
-        yield from [Move(start(goal).having(*weaker), 0.02)] * (weaker != settled)
+        if weaker != settled:
+            yield Move(start(goal).having(*weaker), 0.02)
